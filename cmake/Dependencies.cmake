@@ -1,0 +1,2 @@
+include_guard(GLOBAL)
+include("${CMAKE_CURRENT_LIST_DIR}/Conda.cmake")

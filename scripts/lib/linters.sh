@@ -1,0 +1,26 @@
+# shellcheck shell=bash disable=SC2154 # common.sh sets $root.
+# The linters are pinned because their verdicts change from one version to the next.
+
+linter_package() {
+  case $1 in
+    clang-format) echo clang-format=22.1.0 ;;
+    clang-tidy) echo clang-tools=22.1.0 ;;
+    mypy) echo mypy=2.3.0 ;;
+    ruff) echo ruff=0.16.9 ;;
+    shellcheck) echo shellcheck=0.11.0 ;;
+  esac
+}
+
+# Prints the path of a linter. Outside CI, the one on the PATH stands in where the pinned one cannot be had.
+linter() {
+  local name=$1 package output
+  package=$(linter_package "$name")
+  if output=$(cmake "-DNAME=$name" "-DSPECS=$package" -P "$root/cmake/PrintCondaPrefix.cmake" 2>&1); then
+    echo "${output##*prefix: }/bin/$name"
+  elif [[ ${CI:-} != true ]] && have "$name"; then
+    echo "$package cannot be had; using $(command -v "$name"), whose verdict may differ from CI's" >&2
+    command -v "$name"
+  else
+    fail "cannot obtain $package:"$'\n'"$output"
+  fi
+}
