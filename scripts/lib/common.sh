@@ -16,6 +16,15 @@ usage_error() {
 
 have() { command -v "$1" >/dev/null; }
 
+# is_one_of WORD CHOICE...
+is_one_of() {
+  local choice
+  for choice in "${@:2}"; do
+    [[ $choice != "$1" ]] || return 0
+  done
+  return 1
+}
+
 # Runs a command, and shows its output only if it fails.
 quietly() {
   local output status=0
@@ -30,4 +39,10 @@ project_files() {
   git -C "$root" ls-files --cached --others --exclude-standard -- "$@" | sort -u | while read -r file; do
     [[ ! -f $root/$file ]] || echo "$file"
   done
+}
+
+# Points the tests that read real files at ../shared/data, where it exists and no other folder is named.
+use_shared_test_data() {
+  local data=${root%/*}/shared/data
+  if [[ -z ${TENSPAN_TEST_DATA:-} && -d $data ]]; then export TENSPAN_TEST_DATA=$data; fi
 }

@@ -1,0 +1,46 @@
+cmake_minimum_required(VERSION 3.21...3.31)
+project(tenspan VERSION 0.1.0 DESCRIPTION "A header-only C++20 tensor library" LANGUAGES CXX)
+
+option(TENSPAN_BUILD_TESTS "Build Tenspan's tests" ${PROJECT_IS_TOP_LEVEL})
+option(TENSPAN_BUILD_EXAMPLES "Build Tenspan's examples" ${PROJECT_IS_TOP_LEVEL})
+option(TENSPAN_BUILD_BENCHMARKS "Build Tenspan's benchmarks" OFF)
+option(TENSPAN_INSTALL "Install Tenspan's headers and CMake package" ${PROJECT_IS_TOP_LEVEL})
+
+include(cmake/Dependencies.cmake)
+find_package(Threads REQUIRED)
+tenspan_find_xsimd()
+
+# Adds the interface library tenspan_<name>, known to users as tenspan::<name>.
+function(tenspan_add_library name)
+  add_library(tenspan_${name} INTERFACE)
+  add_library(tenspan::${name} ALIAS tenspan_${name})
+  set_target_properties(tenspan_${name} PROPERTIES EXPORT_NAME ${name})
+  set(TENSPAN_LIBRARIES ${TENSPAN_LIBRARIES} tenspan_${name} PARENT_SCOPE)
+endfunction()
+
+tenspan_add_library(tenspan)
+target_compile_features(tenspan_tenspan INTERFACE cxx_std_20)
+target_include_directories(tenspan_tenspan INTERFACE "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
+target_link_libraries(tenspan_tenspan INTERFACE Threads::Threads)
+tenspan_link_xsimd(tenspan_tenspan)
+
+tenspan_add_library(io)
+target_link_libraries(tenspan_io INTERFACE tenspan::tenspan)
+
+tenspan_add_library(native)
+target_link_libraries(tenspan_native INTERFACE tenspan::tenspan)
+target_compile_options(tenspan_native INTERFACE "$<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang,AppleClang>:-march=native>")
+
+if(TENSPAN_INSTALL)
+  include(cmake/Install.cmake)
+endif()
+if(TENSPAN_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(TENSPAN_BUILD_EXAMPLES)
+  add_subdirectory(examples)
+endif()
+if(TENSPAN_BUILD_BENCHMARKS)
+  add_subdirectory(benchmarks)
+endif()

@@ -1,0 +1,14 @@
+include_guard(GLOBAL)
+
+option(TENSPAN_WARNINGS_AS_ERRORS "Fail on a warning in Tenspan's own programs" ON)
+
+# Sets <out> to the warning flags for Tenspan's own programs. They never reach a user's target.
+function(tenspan_warning_flags out)
+  # Clang's -Wconversion includes sign conversions and GCC's does not. Extents are signed and the standard
+  # containers' indices are not, so we follow GCC. -Wpsabi only notes how compilers older than ours passed vectors.
+  set(flags -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wno-psabi)
+  if(TENSPAN_WARNINGS_AS_ERRORS)
+    list(APPEND flags -Werror)
+  endif()
+  set(${out} ${flags} PARENT_SCOPE)
+endfunction()

@@ -1,0 +1,18 @@
+# shellcheck shell=bash disable=SC2154 # common.sh sets $root.
+# Configuring and building with CMake.
+
+job_count() { echo "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)}"; }
+
+# configure DIRECTORY [CMAKE_OPTION...]
+configure() {
+  local directory=$1
+  shift
+  have cmake || fail "CMake 3.21 or later is needed, and is not on the PATH"
+  if [[ ! -f $directory/CMakeCache.txt && -z ${CMAKE_GENERATOR:-} ]] && have ninja; then
+    set -- -G Ninja "$@"
+  fi
+  quietly cmake -S "$root" -B "$directory" "$@"
+}
+
+# build DIRECTORY TARGET...
+build() { cmake --build "$1" --parallel "$(job_count)" --target "${@:2}"; }

@@ -1,0 +1,69 @@
+#!/usr/bin/env bash
+# usage: use.sh WAY XSIMD_INCLUDE_DIRECTORY
+# Builds and runs a user's program outside the checkout, reaching Tenspan in the given way.
+set -euo pipefail
+source "$(dirname "${BASH_SOURCE[0]}")/../../scripts/lib/common.sh"
+
+way=$1
+xsimd_include=$2
+unset CXXFLAGS CMAKE_BUILD_TYPE
+
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cp -R "$root/tests/package/consumer" "$scratch"
+cd "$scratch"
+
+# expect_flags TARGET FLAGS: the target compiles with just these flags, apart from include directories.
+expect_flags() {
+  local flags
+  flags=$(grep "\"command\":.*/$1\.dir/" build/compile_commands.json | grep -oE ' -[^ ]+' |
+    grep -vE '^ -(I.*|isystem|o|c|pthread)$' | xargs || true)
+  [[ $flags == "$2" ]] || fail "$1 is compiled with '$flags', not '$2'"
+}
+
+# The standard is set so that the expected flags do not depend on the compiler's default.
+build_with_cmake() {
+  cmake -S consumer -B build "-DWAY=$way" -DCMAKE_CXX_STANDARD=14 -DCMAKE_EXPORT_COMPILE_COMMANDS=ON "$@"
+  expect_flags bystander "-std=gnu++14"
+  expect_flags consumer "-std=gnu++20"
+  expect_flags tuned "-march=native -std=gnu++20"
+  cmake --build build
+}
+
+# A repository of the working tree, so that uncommitted changes are tested too.
+make_repository() {
+  mkdir repository
+  cp -R "$root"/{CMakeLists.txt,cmake,include} repository
+  git -C repository init --quiet --initial-branch=main
+  git -C repository add .
+  git -C repository -c user.name=test -c user.email=test@example.com -c commit.gpgsign=false commit --quiet -m Snapshot
+}
+
+# The package is moved after it is installed, and must name neither the checkout nor our copy of xsimd.
+install_package() {
+  cmake -S "$root" -B library -DTENSPAN_BUILD_TESTS=OFF -DTENSPAN_BUILD_EXAMPLES=OFF
+  cmake --install library --prefix "$scratch/staging" >/dev/null
+  rm -rf library
+  mv staging prefix
+  if grep -rF -e "$root" -e "$xsimd_include" prefix/share; then
+    fail "the installed package refers to a directory outside it"
+  fi
+}
+
+case $way in
+  add_subdirectory) build_with_cmake "-DTENSPAN_SOURCE=$root" ;;
+  fetch_content)
+    make_repository
+    build_with_cmake "-DTENSPAN_SOURCE=$scratch/repository"
+    ;;
+  find_package)
+    install_package
+    build_with_cmake "-DCMAKE_PREFIX_PATH=$scratch/prefix"
+    ;;
+  bare_include)
+    mkdir build
+    "${CXX:-c++}" -std=c++20 -pthread -I "$root/include" -I "$xsimd_include" consumer/main.cpp -o build/consumer
+    ;;
+  *) usage_error "unknown way: $way" ;;
+esac
+build/consumer

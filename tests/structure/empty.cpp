@@ -1,0 +1,1 @@
+// The translation unit into which a header is included alone.
