@@ -7,6 +7,10 @@ function(tenspan_warning_flags out)
   # Clang's -Wconversion includes sign conversions and GCC's does not. Extents are signed and the standard
   # containers' indices are not, so we follow GCC. -Wpsabi only notes how compilers older than ours passed vectors.
   set(flags -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wno-psabi)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+    # GCC 12 raises these inside its own AVX-512 intrinsics.
+    list(APPEND flags -Wno-uninitialized -Wno-maybe-uninitialized)
+  endif()
   if(TENSPAN_WARNINGS_AS_ERRORS)
     list(APPEND flags -Werror)
   endif()

@@ -4,7 +4,7 @@
 linter_package() {
   case $1 in
     clang-format) echo clang-format=22.1.0 ;;
-    clang-tidy) echo clang-tools=22.1.0 ;;
+    clang-tidy) echo "clang-tools=22.1.0;clang-22=22.1.0" ;; # The compiler brings the built-in headers.
     mypy) echo mypy=2.3.0 ;;
     ruff) echo ruff=0.16.9 ;;
     shellcheck) echo shellcheck=0.11.0 ;;

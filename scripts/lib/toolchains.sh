@@ -38,5 +38,5 @@ skip() {
   exit 0
 }
 
-# need PROGRAM DEBIAN_PACKAGE
-need() { have "$1" || skip "$1 is not on the PATH (Debian's $2 has it)"; }
+# need PROGRAM DEBIAN_PACKAGES
+need() { have "$1" || skip "$1 is not on the PATH; on Debian: apt-get install $2"; }

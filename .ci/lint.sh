@@ -1,0 +1,59 @@
+# shellcheck shell=bash disable=SC2154 # common.sh sets $root.
+# The steps that read the code without running it.
+
+# Prints the files with the given extension, and the scripts without one whose first line names the interpreter.
+sources_in() {
+  local extension=$1 interpreter=$2 file
+  project_files "*.$extension"
+  for file in $(project_files scripts .ci); do
+    if [[ ${file##*/} != *.* && $(head -n 1 "$file") == '#!'*$interpreter* ]]; then echo "$file"; fi
+  done
+}
+
+step_format() { scripts/format --check; }
+
+step_shell() {
+  local shellcheck files
+  shellcheck=$(linter shellcheck)
+  mapfile -t files < <(sources_in sh bash)
+  "$shellcheck" "${files[@]}"
+}
+
+step_python() {
+  local ruff mypy files
+  mapfile -t files < <(sources_in py python)
+  if ((${#files[@]} == 0)); then
+    echo "There is no Python source."
+    return
+  fi
+  ruff=$(linter ruff)
+  mypy=$(linter mypy)
+  "$ruff" check --no-cache "${files[@]}"
+  "$ruff" format --no-cache --diff "${files[@]}"
+  "$mypy" --scripts-are-modules "${files[@]}"
+}
+
+# Checks each of the given files, with the project's headers that it includes.
+tidy() {
+  local clang_tidy
+  clang_tidy=$(linter clang-tidy)
+  install_packages "clang-$clang_version"
+  CXX=$clang configure build/tidy -DCMAKE_EXPORT_COMPILE_COMMANDS=ON -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON \
+    -DTENSPAN_WARNINGS_AS_ERRORS=OFF
+  printf '%s\n' "$@" | xargs -P "$(job_count)" -n 1 "$clang_tidy" --quiet -p build/tidy \
+    "--extra-arg=--target=$("$clang" -dumpmachine)"
+}
+
+step_tidy_library() {
+  local examples
+  mkdir -p build/tidy
+  project_files 'include/*.hpp' | sed 's|^include/\(.*\)|#include <\1>|' >build/tidy/every_header.cpp
+  mapfile -t examples < <(project_files 'examples/*.cpp')
+  tidy build/tidy/every_header.cpp "${examples[@]}"
+}
+
+step_tidy_tests() {
+  local tests
+  mapfile -t tests < <(project_files 'tests/*_test.cpp' 'tests/support/*.cpp')
+  tidy "${tests[@]}"
+}

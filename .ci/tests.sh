@@ -1,0 +1,67 @@
+# shellcheck shell=bash disable=SC2154 # common.sh sets $root, and .ci/run the compilers.
+# The steps that build and run the code.
+
+step_test() { scripts/test --compiler g++; }
+
+step_headers() { scripts/test --compiler g++ headers; }
+
+step_package() { scripts/test --compiler g++ package; }
+
+step_examples() {
+  configure build/examples -DCMAKE_BUILD_TYPE=Release -DTENSPAN_BUILD_TESTS=OFF
+  build build/examples all
+}
+
+step_demo() {
+  local output share
+  scripts/demo
+  [[ -n ${TENSPAN_TEST_DATA:-} ]] || {
+    echo "NOT RUN: the demo on real data, since there is no ../shared/data"
+    return
+  }
+  output=$(scripts/demo "$TENSPAN_TEST_DATA/npy/digits.npy")
+  echo "$output"
+  for share in 0.1489 0.1362 0.1179; do
+    [[ $output == *$share* ]] || fail "the demo did not print the variance share $share"
+  done
+}
+
+# One build serves as both the second compiler and the sanitizers' run, since compiling is most of the cost.
+step_clang_address() {
+  install_packages "clang-$clang_version" "libclang-rt-$clang_version-dev" "llvm-$clang_version"
+  scripts/test --compiler "$clang" --sanitize address
+}
+
+step_thread() { scripts/test --compiler g++ --sanitize thread --files 'core/memory*' --files 'cpu/thread*'; }
+
+kernel_tests() { scripts/test --compiler g++ "$@" math cpu; }
+
+x86_kernel_tests() {
+  if ! is_x86; then
+    echo "NOT RUN: the tests on $1, which need an x86-64 machine"
+    return
+  fi
+  cpu_runs "$1" || install_packages bochs bochs-term bochsbios vgabios cpio genisoimage
+  kernel_tests --isa "$1"
+}
+
+step_scalar() { kernel_tests --isa scalar; }
+
+step_sse2() { x86_kernel_tests sse2; }
+
+step_avx2() { x86_kernel_tests avx2; }
+
+step_avx512() { x86_kernel_tests avx512; }
+
+step_neon() {
+  cpu_runs neon || install_packages g++-aarch64-linux-gnu qemu-user googletest
+  kernel_tests --isa neon
+}
+
+# Debian's xsimd is only unpacked: installed, it would be found by every other build.
+step_old_xsimd() {
+  local package
+  package=$(unpacked_package libxsimd-dev)
+  kernel_tests --build-dir build/test-old-xsimd "-Dxsimd_ROOT=$package/usr"
+  grep -qF "xsimd_DIR:PATH=$package" build/test-old-xsimd/CMakeCache.txt || fail "Debian's xsimd was not the one used"
+}
