@@ -60,8 +60,9 @@ step_neon() {
 
 # Debian's xsimd is only unpacked: installed, it would be found by every other build.
 step_old_xsimd() {
-  local package
+  local package isa=native
   package=$(unpacked_package libxsimd-dev)
-  kernel_tests --build-dir build/test-old-xsimd "-Dxsimd_ROOT=$package/usr"
+  if cpu_runs avx2; then isa=avx2; fi
+  kernel_tests --isa "$isa" --build-dir build/test-old-xsimd "-Dxsimd_ROOT=$package/usr"
   grep -qF "xsimd_DIR:PATH=$package" build/test-old-xsimd/CMakeCache.txt || fail "Debian's xsimd was not the one used"
 }

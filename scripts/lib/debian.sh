@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Debian's packages, installed or only unpacked.
 
-cache_directory() { echo "${TENSPAN_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/tenspan}"; }
+cache_directory() { realpath --canonicalize-missing "${TENSPAN_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/tenspan}"; }
 
 # Only root can, and anyone else makes do with the lists that are there.
 refresh_package_lists() { ((EUID != 0)) || quietly apt-get -o DPkg::Lock::Timeout=300 update; }
@@ -21,21 +21,26 @@ install_packages() {
     "${missing[@]}"
 }
 
+# Runs a command while no other of our scripts uses apt, which would refuse rather than wait.
+with_apt_lock() {
+  mkdir -p "$(cache_directory)/debian"
+  (flock 9 && "$@") 9>"$(cache_directory)/debian/lock"
+}
+
+# unpack PACKAGE DIRECTORY
+unpack() {
+  local scratch=$2.partial
+  [[ ! -d $2 ]] || return 0
+  rm -rf "$scratch"
+  mkdir "$scratch" && refresh_package_lists &&
+    (cd "$scratch" && quietly apt-get download "$1" && dpkg-deb --extract ./*.deb files) &&
+    mv "$scratch/files" "$2" && rm -rf "$scratch"
+}
+
 # Prints a directory of the cache that holds the package's files. The system does not see them.
 unpacked_package() {
-  local package=$1 directory scratch
-  directory=$(cache_directory)/debian/$package
-  if [[ ! -d $directory ]]; then
-    mkdir -p "${directory%/*}"
-    scratch=$(mktemp -d "$directory.XXXXXX")
-    refresh_package_lists
-    (cd "$scratch" && quietly apt-get download "$package" && dpkg-deb --extract ./*.deb files) || {
-      rm -rf "$scratch"
-      fail "cannot download Debian's $package"
-    }
-    # Another process may have got there first, and then its copy stays.
-    mv --no-target-directory "$scratch/files" "$directory" 2>/dev/null || true
-    rm -rf "$scratch"
-  fi
+  local directory
+  directory=$(cache_directory)/debian/$1
+  with_apt_lock unpack "$1" "$directory" || fail "cannot download Debian's $1"
   echo "$directory"
 }
