@@ -1,0 +1,71 @@
+# A group of rows is a folder named as in include/tenspan. It holds rows.cpp and one file for each library that takes
+# part, such as eigen.cpp; they are found by those names. libraries/ has what a library's files share between groups.
+
+include(Peers.cmake)
+find_package(Threads REQUIRED)
+
+set(TENSPAN_BENCHMARK_INSTRUCTIONS native CACHE STRING "Instruction set of the benchmarks: native, avx2 or default")
+set(flags_native -march=native)
+set(flags_avx2 -march=x86-64-v3)
+set(flags_default "")
+if(NOT DEFINED flags_${TENSPAN_BENCHMARK_INSTRUCTIONS})
+  message(FATAL_ERROR "TENSPAN_BENCHMARK_INSTRUCTIONS must be native, avx2 or default")
+endif()
+set(instruction_flags ${flags_${TENSPAN_BENCHMARK_INSTRUCTIONS}})
+
+add_library(benchmark_options INTERFACE)
+target_compile_features(benchmark_options INTERFACE cxx_std_20)
+target_compile_options(benchmark_options INTERFACE -O3 ${instruction_flags} -Wall -Wextra)
+target_compile_definitions(benchmark_options INTERFACE NDEBUG)
+target_include_directories(benchmark_options INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}")
+
+file(GLOB harness_sources CONFIGURE_DEPENDS support/*.cpp */rows.cpp)
+add_executable(tenspan_benchmarks ${harness_sources})
+target_link_libraries(tenspan_benchmarks PRIVATE benchmark_options peer_benchmark Threads::Threads)
+# The peers need their own, newer C++ runtime. MKL's parts find each other only if all are loaded.
+target_link_options(tenspan_benchmarks PRIVATE "-L${peers}/lib" LINKER:--no-as-needed LINKER:--allow-shlib-undefined)
+
+# The limits are the machine's, even where the contenders are built with default flags.
+set_property(SOURCE support/limits.cpp PROPERTY COMPILE_OPTIONS -ffp-contract=fast)
+if(NOT instruction_flags)
+  set_property(SOURCE support/limits.cpp APPEND PROPERTY COMPILE_OPTIONS ${flags_native})
+endif()
+
+# Each library is a target of its own, so that it sees no other's headers and rebuilds alone.
+function(add_contender name dependency)
+  file(GLOB sources CONFIGURE_DEPENDS */${name}.cpp)
+  add_library(contender_${name} OBJECT ${sources} ${ARGN})
+  target_link_libraries(contender_${name} PRIVATE benchmark_options ${dependency})
+  target_link_libraries(tenspan_benchmarks PRIVATE contender_${name})
+endfunction()
+
+add_contender(tenspan tenspan::tenspan)
+add_contender(numpy peer_numpy)
+add_contender(torch peer_torch)
+add_contender(eigen peer_eigen)
+add_contender(xtensor peer_xtensor)
+add_contender(mkl peer_mkl)
+add_contender(onnxruntime peer_onnxruntime libraries/onnx_model.cpp)
+# Renamed so that the linker cannot merge it with Tenspan's xsimd, which may be another version.
+target_compile_definitions(contender_xtensor PRIVATE xsimd=xsimd_of_xtensor)
+# GCC 12 warns falsely about code inlined from its headers.
+target_compile_options(contender_xtensor PRIVATE -Wno-array-bounds)
+
+# What the report needs to know about this build, one CMake list a line.
+function(usage_flags out target)
+  set(includes "$<TARGET_PROPERTY:${target},INTERFACE_INCLUDE_DIRECTORIES>")
+  set(definitions "$<TARGET_PROPERTY:${target},INTERFACE_COMPILE_DEFINITIONS>")
+  set(${out} "-I$<JOIN:${includes},;-I>;$<$<BOOL:${definitions}>:-D$<JOIN:${definitions},;-D>>" PARENT_SCOPE)
+endfunction()
+
+usage_flags(tenspan_flags tenspan::tenspan)
+usage_flags(xtensor_flags peer_xtensor)
+file(GENERATE OUTPUT "${CMAKE_BINARY_DIR}/benchmark-settings.txt" CONTENT "\
+python=${peers}/bin/python
+program=$<TARGET_FILE:tenspan_benchmarks>
+compiler=${CMAKE_CXX_COMPILER}
+compiler_name=${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}
+instruction_flags=${instruction_flags}
+tenspan_flags=${tenspan_flags}
+xtensor_flags=${xtensor_flags}
+")

@@ -1,0 +1,48 @@
+#include "support/agreement.hpp"
+
+#include <cmath>
+#include <cstring>
+#include <span>
+#include <sstream>
+
+namespace bench {
+namespace {
+
+template <class T>
+std::span<const T> elements(const Buffer& buffer) {
+  return {buffer.data<T>(), static_cast<std::size_t>(buffer.size())};
+}
+
+template <class T>
+double mean_magnitude(std::span<const T> values) {
+  double total = 0;
+  for (const T value : values) total += std::abs(static_cast<double>(value));
+  return total / static_cast<double>(values.size());
+}
+
+template <class T>
+std::string compare(std::span<const T> actual, std::span<const T> expected, double tolerance) {
+  const double scale = mean_magnitude(expected);
+  for (std::size_t i = 0; i < actual.size(); ++i) {
+    const auto wanted = static_cast<double>(expected[i]);
+    if (std::abs(static_cast<double>(actual[i]) - wanted) <= tolerance * (std::abs(wanted) + scale)) continue;
+    std::ostringstream text;
+    text.precision(9);
+    text << "element " << i << " is " << actual[i] << ", not " << expected[i];
+    return text.str();
+  }
+  return {};
+}
+
+}  // namespace
+
+void poison(const Buffer& buffer) { std::memset(buffer.data<void>(), 0xff, buffer.bytes()); }
+
+std::string first_difference(const Buffer& actual, const Buffer& expected, double tolerance) {
+  const Element element = expected.operand().element;
+  if (element == Element::float32) return compare(elements<float>(actual), elements<float>(expected), tolerance);
+  if (element == Element::float64) return compare(elements<double>(actual), elements<double>(expected), tolerance);
+  return compare(elements<std::int64_t>(actual), elements<std::int64_t>(expected), tolerance);
+}
+
+}  // namespace bench

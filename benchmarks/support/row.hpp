@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <numeric>
+#include <string>
+#include <vector>
+
+namespace bench {
+
+using Extents = std::vector<std::int64_t>;
+
+enum class Element : std::uint8_t { float32, float64, int64 };
+
+/// What an input is filled with: standard normal values, or their magnitudes moved away from zero.
+enum class Values : std::uint8_t { normal, positive };
+
+/// The type and shape of a row-major operand.
+struct Operand {
+  Extents shape;
+  Element element = Element::float32;
+  Values values = Values::normal;
+
+  std::int64_t size() const { return std::accumulate(shape.begin(), shape.end(), std::int64_t{1}, std::multiplies{}); }
+  std::size_t element_bytes() const { return element == Element::float32 ? 4 : 8; }
+  std::size_t bytes() const { return static_cast<std::size_t>(size()) * element_bytes(); }
+};
+
+/// An operation on operands of given shapes.
+struct Work {
+  std::string operation;  ///< The name under which each library offers its forms.
+  std::string title;
+  std::vector<Operand> inputs;
+  Operand output;
+  double tolerance = 0;            ///< Allowed difference between results, relative to their size.
+  std::int64_t multiply_adds = 0;  ///< Nonzero where the FMA units can be the limit.
+  int threads = 1;                 ///< The most threads that any of its forms uses.
+};
+
+/// One line of the report.
+struct Row {
+  std::string group;
+  std::string name;
+  std::string sizes;  ///< "yardstick" or "odd".
+  Work work;
+
+  /// What --filter is matched against.
+  std::string path() const { return group + "/" + name + "/" + sizes; }
+};
+
+/// Every registered row.
+inline std::vector<Row>& all_rows() {
+  static std::vector<Row> rows;
+  return rows;
+}
+
+/// A case at the yardstick's sizes and at odd ones near them.
+struct Case {
+  std::string name;
+  Work yardstick;
+  Work odd;
+};
+
+/// Registers a group's rows when the program starts. The group "extra" runs only on request.
+struct Group {
+  Group(const std::string& group, const std::vector<Case>& cases) {
+    for (const Case& each : cases) {
+      all_rows().push_back({group, each.name, "yardstick", each.yardstick});
+      all_rows().push_back({group, each.name, "odd", each.odd});
+    }
+  }
+};
+
+}  // namespace bench
