@@ -33,10 +33,14 @@ auto unary(Expression expression) {
   };
 }
 
-/// With xarray, whose rank is a run-time value like a Tenspan tensor's.
+/// With xsimd on, xarray's default allocator calls posix_memalign, which is about half the cost of a small result.
+using UnalignedArray = xt::xarray<float, xt::layout_type::row_major, std::allocator<float>>;
+
+/// With an xarray, whose rank is a run-time value like a Tenspan tensor's.
+template <class Array>
 Trial add_new(const Problem& problem) {
-  const xt::xarray<float> a = view<1>(problem.inputs[0]), b = view<1>(problem.inputs[1]);
-  return timed_new(problem, [=]() -> xt::xarray<float> { return a + b; });
+  const Array a = view<1>(problem.inputs[0]), b = view<1>(problem.inputs[1]);
+  return timed_new(problem, [=]() -> Array { return a + b; });
 }
 
 Trial multiply_add_new(const Problem& problem) {
@@ -67,7 +71,8 @@ Trial softmax(const Problem& problem) {
 }
 
 const std::vector<Form> forms{
-    {"add_new", add_new},
+    {"add_new", add_new<xt::xarray<float>>},
+    {"add_new", add_new<UnalignedArray>, "std::allocator"},
     {"exp", unary<1, 1>([](auto& a) { return xt::exp(a); })},
     {"tanh", unary<1, 1>([](auto& a) { return xt::tanh(a); })},
     {"log", unary<1, 1>([](auto& a) { return xt::log(a); })},

@@ -66,11 +66,10 @@ def _speed_ups(rows: list[Row]) -> Iterator[str]:
 
 
 def _small(row: Row) -> str:
-    ours, xtensor = row.of(OURS), row.of("xtensor")
-    return (
-        f"- {row.title}: {_microseconds(ours)} µs, which is {_figure(ratio(ours, xtensor))} "
-        f"of xtensor's {_microseconds(xtensor)} µs."
-    )
+    ours = row.of(OURS)
+    forms = [entry for entry in row.entries if entry.library == "xtensor" and entry.seconds]
+    shares = (f"{_figure(ratio(ours, form))} of the {_microseconds(form)} µs of {form.label}" for form in forms)
+    return f"- {row.title}: {_microseconds(ours)} µs, which is {' and '.join(shares)}."
 
 
 def _threads(row: Row) -> str:
