@@ -1,0 +1,94 @@
+#pragma once
+
+// Reassociation undoes the range reductions in math/, and finite-only arithmetic erases every NaN test.
+#if defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__) || (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__)
+#error "Tenspan needs IEEE arithmetic: build this file without -ffast-math, -Ofast and their parts"
+#endif
+
+/// Marks a function that CUDA kernels may call.
+#if defined(__CUDACC__)
+#define TENSPAN_HOST_DEVICE __host__ __device__
+#else
+#define TENSPAN_HOST_DEVICE
+#endif
+
+#define TENSPAN_PRAGMA(text) _Pragma(#text)
+
+// Forced inlining keeps SIMD values in registers. Unoptimised builds gain nothing from it but huge stack frames.
+#if defined(__OPTIMIZE__)
+#define TENSPAN_INLINE [[gnu::always_inline]] inline
+#else
+#define TENSPAN_INLINE inline
+#endif
+
+#if defined(__CUDACC__) || !defined(__OPTIMIZE__)
+#define TENSPAN_UNROLL(count)
+#else
+#define TENSPAN_UNROLL(count) TENSPAN_PRAGMA(GCC unroll count)
+#endif
+
+// Promises that no iteration of the next loop depends on another. Clang finds out for itself with a run-time check.
+#if defined(__GNUC__) && !defined(__clang__) && !defined(__CUDACC__)
+#define TENSPAN_INDEPENDENT_ITERATIONS TENSPAN_PRAGMA(GCC ivdep)
+#else
+#define TENSPAN_INDEPENDENT_ITERATIONS
+#endif
+
+#if defined(__SANITIZE_ADDRESS__)
+#define TENSPAN_ADDRESS_SANITIZER 1
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define TENSPAN_ADDRESS_SANITIZER 1
+#endif
+#endif
+#if !defined(TENSPAN_ADDRESS_SANITIZER)
+#define TENSPAN_ADDRESS_SANITIZER 0
+#endif
+
+// The linker merges inline functions of one name, whatever -m flags each was built with. Kernels and ops therefore
+// live in the inline namespace TENSPAN_ISA, which gives each instruction set its own symbols.
+// TENSPAN_SIMD is 0 where xsimd is off: on request, on an unknown processor, and under nvcc, which rejects xsimd.
+#if defined(TENSPAN_NO_SIMD) || defined(__CUDACC__) || !(defined(__SSE2__) || defined(__aarch64__))
+#define TENSPAN_SIMD 0
+#define TENSPAN_SIMD_NAME "scalar"
+#else
+#define TENSPAN_SIMD 1
+#endif
+
+#if defined(__aarch64__)
+#define TENSPAN_TARGET neon
+#define TENSPAN_TARGET_NAME "NEON"
+#elif defined(__AVX512BW__) && defined(__AVX512DQ__) && defined(__AVX512CD__)
+#define TENSPAN_TARGET avx512
+#define TENSPAN_TARGET_NAME "AVX-512"
+#elif defined(__AVX512F__)
+#define TENSPAN_TARGET avx512f
+#define TENSPAN_TARGET_NAME "AVX2"
+#elif defined(__AVX2__) && defined(__FMA__)
+#define TENSPAN_TARGET avx2_fma
+#define TENSPAN_TARGET_NAME "AVX2"
+#elif defined(__AVX2__)
+#define TENSPAN_TARGET avx2
+#define TENSPAN_TARGET_NAME "AVX2"
+#elif defined(__AVX__)
+#define TENSPAN_TARGET avx
+#define TENSPAN_TARGET_NAME "SSE4.2"
+#elif defined(__SSE4_2__)
+#define TENSPAN_TARGET sse4
+#define TENSPAN_TARGET_NAME "SSE4.2"
+#elif defined(__SSE3__)
+#define TENSPAN_TARGET sse3
+#define TENSPAN_TARGET_NAME "SSE2"
+#else
+#define TENSPAN_TARGET baseline
+#define TENSPAN_TARGET_NAME "SSE2"
+#endif
+
+#define TENSPAN_PASTE(left, right) left##right
+#define TENSPAN_JOIN(left, right) TENSPAN_PASTE(left, right)
+#if TENSPAN_SIMD
+#define TENSPAN_ISA TENSPAN_JOIN(simd_, TENSPAN_TARGET)
+#define TENSPAN_SIMD_NAME TENSPAN_TARGET_NAME
+#else
+#define TENSPAN_ISA TENSPAN_JOIN(scalar_, TENSPAN_TARGET)
+#endif

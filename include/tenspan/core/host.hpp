@@ -1,0 +1,68 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <memory>
+#include <mutex>
+#include <string_view>
+#include <utility>
+
+#include "tenspan/core/memory.hpp"
+#include "tenspan/core/platform.hpp"
+#include "tenspan/core/pool.hpp"
+#include "tenspan/core/space.hpp"
+
+namespace tenspan {
+
+/// A source of host memory that replaces the library's pool; see `set_host_allocator`.
+class HostAllocator {
+ public:
+  virtual ~HostAllocator() = default;
+
+  /// At least `bytes` bytes, made with `Memory::foreign`, aligned to 16 and for best speed to `host_alignment`.
+  /// Throws, or returns no block, on failure. Called from any thread.
+  virtual Memory allocate(std::size_t bytes) = 0;
+};
+
+namespace detail {
+
+struct HostAllocatorSlot {
+  static inline std::atomic<bool> occupied{false};
+  std::mutex mutex;
+  std::shared_ptr<HostAllocator> allocator;
+};
+
+[[gnu::noinline]] inline Memory allocate_replaced(std::size_t bytes) {
+  auto& slot = process_wide<HostAllocatorSlot>();
+  std::unique_lock lock(slot.mutex);
+  const std::shared_ptr<HostAllocator> allocator = slot.allocator;
+  lock.unlock();
+  return allocator != nullptr ? allocator->allocate(bytes) : allocate_pooled(bytes);
+}
+
+}  // namespace detail
+
+/// Sends every later host allocation to `allocator`, or to the pool again if it is null, and returns the one before.
+/// Blocks that exist are released as they would have been.
+inline std::shared_ptr<HostAllocator> set_host_allocator(std::shared_ptr<HostAllocator> allocator) {
+  auto& slot = detail::process_wide<detail::HostAllocatorSlot>();
+  const std::scoped_lock lock(slot.mutex);
+  detail::HostAllocatorSlot::occupied.store(allocator != nullptr, std::memory_order_relaxed);
+  return std::exchange(slot.allocator, std::move(allocator));
+}
+
+/// Ordinary memory: the default space.
+struct Host {
+  using backend = Cpu;
+  static constexpr std::string_view name = "host";
+
+  /// Uninitialised bytes. Throws AllocationError if they cannot be had.
+  static Memory allocate(std::size_t bytes) {
+    const bool replaced = detail::HostAllocatorSlot::occupied.load(std::memory_order_relaxed);
+    Memory memory = replaced ? detail::allocate_replaced(bytes) : detail::allocate_pooled(bytes);
+    if (!memory && bytes > 0) detail::fail<AllocationError>("cannot allocate {} bytes of host memory", bytes);
+    return memory;
+  }
+};
+
+}  // namespace tenspan

@@ -1,0 +1,115 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "tenspan/core/config.hpp"
+#include "tenspan/core/error.hpp"
+#include "tenspan/core/shape.hpp"
+
+namespace tenspan::detail {
+
+/// Where a dense tensor's elements lie relative to its first. Its size never overflows.
+class Layout {
+ public:
+  /// No elements, on one axis.
+  constexpr Layout() = default;
+
+  /// Row-major. Throws ShapeError, naming `op`, for a negative extent or an overflowing size.
+  Layout(const char* op, const Shape& shape) : shape_(shape), strides_(), size_(checked_size(op, shape)) {
+    for (std::int64_t axis = 0; axis < rank(); ++axis) strides_.push_back(1);
+    for (std::int64_t axis = rank() - 1; axis > 0; --axis) {
+      strides_[axis - 1] = strides_[axis] * (shape[axis] > 0 ? shape[axis] : 1);
+    }
+  }
+
+  /// With the given strides. Also throws ShapeError if there is not one for each axis.
+  Layout(const char* op, const Shape& shape, const Strides& strides)
+      : shape_(shape), strides_(strides), size_(checked_size(op, shape)) {
+    if (strides.size() != shape.size()) fail<ShapeError>("{}: strides {} do not fit shape {}", op, strides, shape);
+    std::int64_t expected = 1;
+    for (std::int64_t axis = rank() - 1; axis >= 0 && size_ > 0; --axis) {
+      contiguous_ = contiguous_ && (shape[axis] == 1 || strides[axis] == expected);
+      expected *= shape[axis];
+    }
+  }
+
+  [[nodiscard]] TENSPAN_HOST_DEVICE constexpr const Shape& shape() const { return shape_; }
+  [[nodiscard]] TENSPAN_HOST_DEVICE constexpr const Strides& strides() const { return strides_; }
+  [[nodiscard]] TENSPAN_HOST_DEVICE constexpr std::int64_t rank() const { return shape_.size(); }
+  [[nodiscard]] TENSPAN_HOST_DEVICE constexpr std::int64_t size() const { return size_; }
+  [[nodiscard]] TENSPAN_HOST_DEVICE constexpr bool is_contiguous() const { return contiguous_; }
+
+  /// The stride along `axis` of a shape of `result_rank` axes that this layout is broadcast to.
+  [[nodiscard]] constexpr std::int64_t broadcast_stride(std::int64_t axis, std::int64_t result_rank) const {
+    const std::int64_t own = axis - (result_rank - rank());
+    return own < 0 || shape_[own] == 1 ? 0 : strides_[own];
+  }
+
+  /// The offset of the element at a row-major position in `[0, size())`.
+  [[nodiscard]] TENSPAN_HOST_DEVICE constexpr std::int64_t offset_at(std::int64_t position) const {
+    if (contiguous_) return position;
+    std::int64_t offset = 0;
+    for (std::int64_t axis = rank() - 1; axis >= 0; --axis) {
+      offset += position % shape_[axis] * strides_[axis];
+      position /= shape_[axis];
+    }
+    return offset;
+  }
+
+ private:
+  Shape shape_{0};
+  Strides strides_{1};
+  std::int64_t size_ = 0;
+  bool contiguous_ = true;
+};
+
+/// A layout, and how many elements its first lies after the first of the tensor that it views.
+struct OffsetLayout {
+  Layout layout;
+  std::int64_t offset = 0;
+};
+
+/// Collects a layout axis by axis.
+struct LayoutBuilder {
+  Shape shape;
+  Strides strides;
+
+  void add(std::int64_t extent, std::int64_t stride) {
+    shape.push_back(extent);
+    strides.push_back(stride);
+  }
+  void add_from(const Layout& source, std::int64_t axis) { add(source.shape()[axis], source.strides()[axis]); }
+  [[nodiscard]] Layout finish(const char* op) const { return {op, shape, strides}; }
+};
+
+/// The bytes that the elements take when packed. Throws ShapeError if that overflows.
+inline std::size_t checked_bytes(const char* op, const Layout& layout, std::size_t element_size) {
+  std::int64_t bytes = 0;
+  if (__builtin_mul_overflow(layout.size(), element_size, &bytes)) {
+    fail<ShapeError>("{}: the size of shape {} overflows at {} bytes an element", op, layout.shape(), element_size);
+  }
+  return static_cast<std::size_t>(bytes);
+}
+
+/// Refuses foreign memory that cannot be addressed: null or misaligned data, or strides whose reach overflows.
+inline void check_addressable(const char* op, const void* data, const Layout& layout, std::size_t element_size,
+                              std::size_t alignment) {
+  if (layout.size() > 0 && data == nullptr) fail<ValueError>("{}: null data for shape {}", op, layout.shape());
+  if (reinterpret_cast<std::uintptr_t>(data) % alignment != 0) {
+    fail<ValueError>("{}: the data is not aligned to the {} bytes that its type needs", op, alignment);
+  }
+  // The margin lets views and loops add two reaches, or step once past the end, without another check.
+  std::int64_t room = INT64_MAX / 4 / static_cast<std::int64_t>(element_size);
+  for (std::int64_t axis = 0; axis < layout.rank(); ++axis) {
+    const std::int64_t steps = layout.shape()[axis] - 1;
+    if (steps <= 0) continue;
+    const std::int64_t stride = layout.strides()[axis];
+    if (stride > room / steps || stride < -(room / steps)) {
+      fail<ShapeError>("{}: the reach of shape {} with strides {} overflows", op, layout.shape(), layout.strides());
+    }
+    room -= (stride < 0 ? -stride : stride) * steps;
+  }
+}
+
+}  // namespace tenspan::detail

@@ -1,0 +1,193 @@
+#pragma once
+
+// NumPy's way of writing a column of numbers: each with the fewest digits that identify it, all to one width.
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <cstddef>
+#include <cstdlib>
+#include <limits>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tenspan/core/dtype.hpp"
+
+namespace tenspan::detail {
+
+inline void pad_left(std::string& text, std::size_t width, char fill = ' ') {
+  if (text.size() < width) text.insert(0, width - text.size(), fill);
+}
+
+inline void pad_right(std::string& text, std::size_t width, char fill = ' ') {
+  if (text.size() < width) text.append(width - text.size(), fill);
+}
+
+/// What the formatter needs to know of a floating-point type.
+struct FloatTraits {
+  /// Rounds to the type.
+  double (*narrow)(double);
+  /// From this magnitude on, numbers get an exponent.
+  double largest_plain;
+};
+
+template <class T>
+constexpr FloatTraits float_traits() {
+  const double largest_plain = sizeof(T) == 2 ? 1e3 : (sizeof(T) == 4 ? 1e6 : 1e8);
+  return {[](double value) { return static_cast<double>(static_cast<T>(value)); }, largest_plain};
+}
+
+/// Writes real numbers so that their points line up.
+class FloatColumn {
+ public:
+  /// `signed_always` puts a plus before numbers that are not negative.
+  [[gnu::cold]] FloatColumn(const std::vector<double>& values, FloatTraits traits, bool signed_always)
+      : traits_(traits), signed_always_(signed_always) {
+    double smallest = std::numeric_limits<double>::infinity();
+    double largest = 0;
+    for (const double value : values) {
+      if (!std::isfinite(value) || value == 0) continue;
+      smallest = std::min(smallest, std::abs(value));
+      largest = std::max(largest, std::abs(value));
+    }
+    scientific_ =
+        largest >= traits.largest_plain || smallest < traits.narrow(1e-4) || traits.narrow(largest / smallest) > 1000;
+    for (const double value : values) {
+      if (std::isfinite(value)) widen_for(split(value, shortest_precision(value)));
+    }
+    for (const double value : values) {
+      if (!std::isfinite(value) && name(value).size() > width()) whole_width_ += name(value).size() - width();
+    }
+  }
+
+  [[nodiscard, gnu::cold]] std::string format(double value) const {
+    if (!std::isfinite(value)) {
+      std::string text = name(value);
+      pad_left(text, width());
+      return text;
+    }
+    Parts parts = split(value, scientific_ ? static_cast<int>(fraction_width_) : shortest_precision(value));
+    pad_left(parts.whole, whole_width_);
+    pad_right(parts.fraction, fraction_width_, scientific_ ? '0' : ' ');
+    if (scientific_) parts.exponent.insert(2, exponent_width_ - std::min(exponent_width_, parts.exponent.size()), '0');
+    return parts.whole.append(".").append(parts.fraction).append(parts.exponent);
+  }
+
+ private:
+  static constexpr int most_decimals = 8;
+
+  struct Parts {
+    std::string whole;
+    std::string fraction;
+    /// Such as "e+05", or nothing.
+    std::string exponent;
+  };
+
+  [[nodiscard]] std::size_t width() const { return whole_width_ + 1 + fraction_width_ + exponent_width_; }
+
+  [[nodiscard]] std::string name(double value) const {
+    return std::string(value < 0 ? "-" : (signed_always_ ? "+" : "")).append(std::isnan(value) ? "nan" : "inf");
+  }
+
+  [[nodiscard]] std::string digits(double value, int precision) const {
+    char text[64];
+    const auto style = scientific_ ? std::chars_format::scientific : std::chars_format::fixed;
+    return {text, std::to_chars(text, text + sizeof(text), value, style, precision).ptr};
+  }
+
+  [[nodiscard]] int shortest_precision(double value) const {
+    for (int precision = 0; precision < most_decimals; ++precision) {
+      const std::string text = digits(value, precision);
+      double read_back = 0;
+      std::from_chars(text.data(), text.data() + text.size(), read_back);
+      if (traits_.narrow(read_back) == value) return precision;
+    }
+    return most_decimals;
+  }
+
+  [[nodiscard]] Parts split(double value, int precision) const {
+    const std::string text =
+        std::string(signed_always_ && !std::signbit(value) ? "+" : "").append(digits(value, precision));
+    const std::size_t exponent = std::min(text.find('e'), text.size());
+    const std::size_t point = std::min(text.find('.'), exponent);
+    Parts parts{text.substr(0, point), point < exponent ? text.substr(point + 1, exponent - point - 1) : "",
+                text.substr(exponent)};
+    parts.fraction.erase(parts.fraction.find_last_not_of('0') + 1);
+    return parts;
+  }
+
+  void widen_for(const Parts& parts) {
+    whole_width_ = std::max(whole_width_, parts.whole.size());
+    fraction_width_ = std::max(fraction_width_, parts.fraction.size());
+    exponent_width_ = std::max(exponent_width_, parts.exponent.size());
+  }
+
+  FloatTraits traits_;
+  bool signed_always_;
+  bool scientific_ = false;
+  std::size_t whole_width_ = 0;
+  std::size_t fraction_width_ = 0;
+  std::size_t exponent_width_ = 0;
+};
+
+/// One part of each value, written as a column.
+template <class Real, class T, class Part>
+std::vector<std::string> format_part(const std::vector<T>& values, Part part, bool signed_always) {
+  std::vector<double> parts;
+  for (const T& value : values) parts.push_back(static_cast<double>(part(value)));
+  const FloatColumn column(parts, float_traits<Real>(), signed_always);
+  std::vector<std::string> words;
+  for (const double value : parts) words.push_back(column.format(value));
+  return words;
+}
+
+/// The values as words of one width.
+template <class T>
+std::vector<std::string> format_column(const std::vector<T>& values) {
+  std::vector<std::string> words;
+  if constexpr (Complex<T>) {
+    words = format_part<real_t<T>>(values, [](T value) { return value.real(); }, false);
+    std::vector<std::string> imaginary = format_part<real_t<T>>(values, [](T value) { return value.imag(); }, true);
+    for (std::size_t index = 0; index < words.size(); ++index) {
+      words[index] += imaginary[index].insert(imaginary[index].find_last_not_of(' ') + 1, 1, 'j');
+    }
+  } else if constexpr (RealFloat<T>) {
+    words = format_part<T>(values, [](T value) { return value; }, false);
+  } else if constexpr (std::same_as<T, bool>) {
+    for (const bool value : values) words.emplace_back(value ? " True" : "False");
+  } else {
+    std::size_t width = 0;
+    for (const T value : values) width = std::max(width, words.emplace_back(describe(value)).size());
+    for (std::string& word : words) pad_left(word, width);
+  }
+  return words;
+}
+
+/// A value that stands alone, with all the digits that it needs.
+template <class T>
+std::string format_alone(T value) {
+  if constexpr (Complex<T>) {
+    const bool negative = std::signbit(value.imag()) && !std::isnan(value.imag());
+    return fill_in("({}{}{}j)", {describe(value.real()), negative ? "-" : "+", describe(std::abs(value.imag()))});
+  } else if constexpr (std::same_as<T, bool>) {
+    return value ? "True" : "False";
+  } else if constexpr (Integer<T>) {
+    return describe(value);
+  } else {
+    if (std::isnan(static_cast<double>(value))) return "nan";
+    std::string text = format_column(std::vector<T>{value}).front();
+    if constexpr (!HalfFloat<T>) {
+      char exact[64];
+      const bool plain =
+          value == 0 || (std::abs(value) >= T(1e-4) && std::abs(value) < (sizeof(T) == 4 ? T(1e6) : T(1e16)));
+      text.assign(exact, std::to_chars(exact, exact + sizeof(exact), value,
+                                       plain ? std::chars_format::fixed : std::chars_format::scientific)
+                             .ptr);
+    }
+    if (text.find_first_of(".en") == std::string::npos) text.push_back('.');
+    return text.back() == '.' ? text.append("0") : text;
+  }
+}
+
+}  // namespace tenspan::detail

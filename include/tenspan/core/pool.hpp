@@ -1,0 +1,207 @@
+#pragma once
+
+// The library's own host memory. A large new result costs more in page faults than in arithmetic, so large blocks
+// are kept for reuse when they are freed. Small ones come straight from malloc, which caches them better.
+
+#include <atomic>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <cstdlib>
+#include <mutex>
+#include <new>
+
+#include "tenspan/core/config.hpp"
+#include "tenspan/core/memory.hpp"
+#include "tenspan/core/platform.hpp"
+
+namespace tenspan {
+
+/// The alignment of the host memory that the library allocates: a cache line, and the widest SIMD register.
+inline constexpr std::size_t host_alignment = 64;
+
+/// The state of the library's own host memory.
+struct PoolStatistics {
+  /// Blocks of any size that are in use.
+  std::int64_t live_blocks = 0;
+  /// Freed blocks that are kept for reuse.
+  std::int64_t cached_blocks = 0;
+  /// The bytes in those blocks.
+  std::size_t cached_bytes = 0;
+  /// The most that `cached_bytes` can be.
+  std::size_t limit_bytes = 0;
+  /// Large requests that a kept block served.
+  std::int64_t hits = 0;
+  /// Large requests that went to the system.
+  std::int64_t misses = 0;
+};
+
+namespace detail {
+
+/// The number of blocks in use, spread over several cache lines so that threads seldom fight for one.
+class LiveBlocks {
+ public:
+  static void add(std::int64_t change) noexcept {
+    const auto stack_region = reinterpret_cast<std::uintptr_t>(&change) >> 20;
+    shards[stack_region % shard_count].count.fetch_add(change, std::memory_order_relaxed);
+  }
+
+  static std::int64_t total() noexcept {
+    std::int64_t sum = 0;
+    for (const Shard& shard : shards) sum += shard.count.load(std::memory_order_relaxed);
+    return sum;
+  }
+
+ private:
+  struct alignas(64) Shard {
+    std::atomic<std::int64_t> count;
+  };
+  static constexpr std::size_t shard_count = 31;
+  static inline Shard shards[shard_count];
+};
+
+/// Freed blocks, bounded in number and bytes. The oldest leave first. Callers hold `mutex`.
+struct BlockCache {
+  struct Entry {
+    void* data;
+    std::size_t capacity;
+  };
+  static constexpr std::int64_t most_blocks = 128;
+
+  void* take(std::size_t capacity) noexcept {
+    for (std::int64_t index = statistics.cached_blocks - 1; index >= 0; --index) {
+      if (entries[index].capacity != capacity) continue;
+      ++statistics.hits;
+      return remove(index);
+    }
+    ++statistics.misses;
+    return nullptr;
+  }
+
+  void keep(void* data, std::size_t capacity) noexcept {
+    // AddressSanitizer must see every free, or it would miss every use after it.
+    if (TENSPAN_ADDRESS_SANITIZER != 0 || capacity > statistics.limit_bytes) return std::free(data);
+    shrink_to(statistics.limit_bytes - capacity);
+    if (statistics.cached_blocks == most_blocks) std::free(remove(0));
+    entries[statistics.cached_blocks++] = {data, capacity};
+    statistics.cached_bytes += capacity;
+  }
+
+  void shrink_to(std::size_t bytes) noexcept {
+    while (statistics.cached_bytes > bytes) std::free(remove(0));
+  }
+
+  void* remove(std::int64_t index) noexcept {
+    const Entry entry = entries[index];
+    for (--statistics.cached_blocks; index < statistics.cached_blocks; ++index) entries[index] = entries[index + 1];
+    statistics.cached_bytes -= entry.capacity;
+    return entry.data;
+  }
+
+  std::mutex mutex;
+  Entry entries[most_blocks]{};
+  PoolStatistics statistics{.limit_bytes = std::size_t{256} << 20};
+};
+
+}  // namespace detail
+
+/// A snapshot of the library's own host memory.
+inline PoolStatistics pool_statistics() {
+  auto& cache = detail::process_wide<detail::BlockCache>();
+  const std::scoped_lock lock(cache.mutex);
+  PoolStatistics statistics = cache.statistics;
+  statistics.live_blocks = detail::LiveBlocks::total();
+  return statistics;
+}
+
+/// Gives kept blocks back to the system, oldest first, until at most `keep_bytes` remain.
+inline void trim_pool(std::size_t keep_bytes = 0) {
+  auto& cache = detail::process_wide<detail::BlockCache>();
+  const std::scoped_lock lock(cache.mutex);
+  cache.shrink_to(keep_bytes);
+}
+
+/// Bounds the bytes of freed blocks that are kept for reuse. It starts at 256 MiB; 0 turns the pool off.
+inline void set_pool_limit(std::size_t bytes) {
+  auto& cache = detail::process_wide<detail::BlockCache>();
+  const std::scoped_lock lock(cache.mutex);
+  cache.statistics.limit_bytes = bytes;
+  cache.shrink_to(bytes);
+}
+
+namespace detail {
+
+inline constexpr std::size_t smallest_pooled_bytes = std::size_t{32} << 10;
+inline constexpr std::size_t huge_page_bytes = std::size_t{2} << 20;
+
+/// Rounds up to one of eight sizes in each doubling, so that near sizes share blocks.
+inline std::size_t pooled_capacity(std::size_t bytes) noexcept {
+  const std::size_t step = std::bit_floor(bytes) / 8;
+  return (bytes + step - 1) / step * step;
+}
+
+inline void* allocate_from_system(std::size_t capacity) noexcept {
+  if (capacity < 2 * huge_page_bytes) return std::aligned_alloc(host_alignment, capacity);
+  const std::size_t whole_pages = (capacity + huge_page_bytes - 1) / huge_page_bytes * huge_page_bytes;
+  void* data = std::aligned_alloc(huge_page_bytes, whole_pages);
+  if (data != nullptr) advise_huge_pages(data, capacity);
+  return data;
+}
+
+inline void* acquire_pooled(std::size_t capacity) noexcept {
+  auto& cache = process_wide<BlockCache>();
+  std::unique_lock lock(cache.mutex);
+  if (void* kept = cache.take(capacity)) return kept;
+  lock.unlock();
+  if (void* fresh = allocate_from_system(capacity)) return fresh;
+  trim_pool();
+  return allocate_from_system(capacity);
+}
+
+inline void destroy_small_block(MemoryBlock* block) noexcept {
+  LiveBlocks::add(-1);
+  std::free(block);
+}
+
+inline void destroy_pooled_block(MemoryBlock* block) noexcept {
+  auto& cache = process_wide<BlockCache>();
+  const std::scoped_lock lock(cache.mutex);
+  cache.keep(block->data, pooled_capacity(block->size));
+  destroy_small_block(block);
+}
+
+/// One allocation holds the record and then the bytes. Null on failure.
+inline MemoryBlock* make_small_block(std::size_t bytes) noexcept {
+  constexpr std::size_t header = TENSPAN_ADDRESS_SANITIZER != 0 ? host_alignment : sizeof(MemoryBlock) + host_alignment;
+#if TENSPAN_ADDRESS_SANITIZER && TENSPAN_POSIX
+  // With no slack after the bytes, the sanitizer sees the smallest overrun.
+  void* record = nullptr;
+  if (posix_memalign(&record, host_alignment, header + bytes) != 0) return nullptr;
+#else
+  void* record = std::malloc(header + bytes);
+  if (record == nullptr) return nullptr;
+#endif
+  std::byte* data = static_cast<std::byte*>(record) + header;
+  data -= reinterpret_cast<std::uintptr_t>(data) % host_alignment;
+  return new (record) MemoryBlock(data, bytes, 0, true, &destroy_small_block);
+}
+
+/// Null on failure.
+[[gnu::noinline]] inline MemoryBlock* make_pooled_block(std::size_t bytes) noexcept {
+  if (bytes > static_cast<std::size_t>(PTRDIFF_MAX) / 2) return nullptr;
+  void* record = std::malloc(sizeof(MemoryBlock));
+  void* data = record != nullptr ? acquire_pooled(pooled_capacity(bytes)) : nullptr;
+  if (data != nullptr) return new (record) MemoryBlock(data, bytes, 0, true, &destroy_pooled_block);
+  std::free(record);
+  return nullptr;
+}
+
+/// Uninitialised bytes of the library's own, or no block if they cannot be had.
+inline Memory allocate_pooled(std::size_t bytes) noexcept {
+  MemoryBlock* block = bytes < smallest_pooled_bytes ? make_small_block(bytes) : make_pooled_block(bytes);
+  if (block != nullptr) LiveBlocks::add(1);
+  return Memory(block);
+}
+
+}  // namespace detail
+}  // namespace tenspan

@@ -1,0 +1,133 @@
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <ranges>
+#include <type_traits>
+#include <utility>
+
+#include "tenspan/core/overlap.hpp"
+#include "tenspan/core/tensor.hpp"
+
+namespace tenspan {
+namespace detail {
+
+/// The bytes from a view's lowest element to the end of its highest.
+inline std::span<const std::byte> bytes_covered(const void* data, const Layout& layout, std::size_t element_size) {
+  const auto* first = static_cast<const std::byte*>(data);
+  if (layout.size() == 0) return {first, 0};
+  const AddressRange range = address_range({nullptr, &layout, static_cast<std::int64_t>(element_size)});
+  return {first + range.lowest, static_cast<std::size_t>(range.highest - range.lowest) + element_size};
+}
+
+/// `make_layout` may throw, and is called here so that `release` runs on that path too.
+template <class S, class T, class MakeLayout, class Release>
+Tensor<T, Dense<S>> wrap_owned(const char* op, T* data, MakeLayout make_layout, Release release, int device) {
+  Layout layout;
+  try {
+    layout = make_layout();
+    check_addressable(op, data, layout, sizeof(T), alignof(T));
+  } catch (...) {
+    release();
+    throw;
+  }
+  const std::span<const std::byte> bytes = bytes_covered(data, layout, sizeof(T));
+  return {Memory::foreign(bytes.data(), bytes.size(), std::move(release), device), data, layout, device};
+}
+
+template <class Container>
+void check_holds(const char* op, const Container& container, const Shape& shape) {
+  if (std::cmp_not_equal(checked_size(op, shape), std::ranges::size(container))) {
+    fail<ShapeError>("{}: shape {} does not hold {} elements", op, shape, std::ranges::size(container));
+  }
+}
+
+template <class Container>
+concept ElementContainer = std::ranges::contiguous_range<Container> && std::ranges::sized_range<Container> &&
+                           Element<std::ranges::range_value_t<Container>>;
+
+}  // namespace detail
+
+/// A tensor over the elements that a span views, with no copy and no ownership: they must outlive it and its views.
+template <class T, Space S>
+Tensor<T, Dense<S>> wrap(const TensorSpan<T, S>& span) {
+  return {Memory(), span.data(), span.layout(), span.device()};
+}
+
+/// A tensor over elements at `data` with strides counted in elements; no copy, no ownership. Throws for a bad shape,
+/// or data that is null or not aligned to its type.
+template <Space S = Host, Element T>
+Tensor<T, Dense<S>> wrap(T* data, const Shape& shape, const Strides& strides) {
+  const detail::Layout layout("wrap", shape, strides);
+  detail::check_addressable("wrap", data, layout, sizeof(T), alignof(T));
+  return {Memory(), data, layout, 0};
+}
+
+/// A tensor over row-major elements at `data`; no copy, no ownership.
+template <Space S = Host, Element T>
+Tensor<T, Dense<S>> wrap(T* data, const Shape& shape) {
+  return wrap<S>(data, shape, detail::Layout("wrap", shape).strides());
+}
+
+/// A tensor that owns strided foreign elements. `release()` runs exactly once: when the last view or pin goes, or at
+/// once if this call throws.
+template <Space S = Host, Element T, std::invocable Release>
+Tensor<T, Dense<S>> wrap(T* data, const Shape& shape, const Strides& strides, Release release, int device = 0) {
+  const auto make_layout = [&] { return detail::Layout("wrap", shape, strides); };
+  return detail::wrap_owned<S>("wrap", data, make_layout, std::move(release), device);
+}
+
+/// A tensor that owns row-major foreign elements; `release()` runs exactly once.
+template <Space S = Host, Element T, std::invocable Release>
+Tensor<T, Dense<S>> wrap(T* data, const Shape& shape, Release release, int device = 0) {
+  const auto make_layout = [&] { return detail::Layout("wrap", shape); };
+  return detail::wrap_owned<S>("wrap", data, make_layout, std::move(release), device);
+}
+
+/// A tensor over part of a `Memory`, which it keeps alive. Throws ValueError if an element lies outside it.
+template <Space S = Host, Element T>
+Tensor<T, Dense<S>> wrap(T* data, const Shape& shape, const Strides& strides, Memory owner) {
+  const detail::Layout layout("wrap", shape, strides);
+  detail::check_addressable("wrap", data, layout, sizeof(T), alignof(T));
+  const detail::AddressRange range = detail::address_range({data, &layout, sizeof(T)});
+  const auto start = reinterpret_cast<std::intptr_t>(owner.data());
+  const auto last_start = start + static_cast<std::int64_t>(owner.size()) - static_cast<std::int64_t>(sizeof(T));
+  if (layout.size() > 0 && (range.lowest < start || range.highest > last_start)) {
+    detail::fail<ValueError>("wrap: shape {} with strides {} reaches outside its {} bytes of memory", shape, strides,
+                             owner.size());
+  }
+  const int device = owner.device();
+  return {std::move(owner), data, layout, device};
+}
+
+/// A tensor over a contiguous container, such as a `std::vector` or `std::span`; no copy, no ownership. Throws
+/// ShapeError unless the shape has the container's size.
+template <detail::ElementContainer Container>
+  requires(std::ranges::borrowed_range<Container> && !std::is_array_v<std::remove_reference_t<Container>>)
+auto wrap(Container&& container, const Shape& shape) {
+  detail::check_holds("wrap", container, shape);
+  return wrap(std::ranges::data(container), shape);
+}
+
+/// Takes over a contiguous container, such as a `std::vector`, without copying its elements. Throws ShapeError,
+/// leaving the container as it was, unless the shape has its size.
+template <detail::ElementContainer Container>
+auto adopt(Container&& container, const Shape& shape) {
+  static_assert(!std::is_lvalue_reference_v<Container> && !std::ranges::borrowed_range<Container>,
+                "adopt takes a container over: std::move it in, or use wrap to borrow its elements");
+  detail::check_holds("adopt", container, shape);
+  auto owner = std::make_unique<std::remove_cvref_t<Container>>(std::forward<Container>(container));
+  auto* data = std::ranges::data(*owner);
+  return wrap(data, shape, [kept = std::move(owner)] {});
+}
+
+/// Takes over a contiguous container as a tensor of one axis.
+template <detail::ElementContainer Container>
+auto adopt(Container&& container) {
+  const Shape shape{std::ranges::size(container)};
+  return adopt(std::forward<Container>(container), shape);
+}
+
+}  // namespace tenspan
