@@ -1,0 +1,173 @@
+#pragma once
+
+// exp and the functions built on it. All share one reduction, x = k ln 2 + r, and one minimax polynomial for e^r - 1.
+
+#include <cmath>
+#include <complex>
+#include <concepts>
+#include <limits>
+
+#include "tenspan/math/arithmetic.hpp"
+
+namespace tenspan::detail::inline TENSPAN_ISA {
+
+template <class T>
+struct ExponentialConstants;
+
+template <>
+struct ExponentialConstants<float> {
+  /// ln 2 in two parts; the first has so few bits that its product with k is exact.
+  static constexpr float ln2_high = 0.693145751953125F;
+  static constexpr float ln2_low = 1.42860682e-6F;
+  /// Within this magnitude 2^k is a normal number.
+  static constexpr float ordinary = 87;
+  /// Past this magnitude e^x is 0 or infinity.
+  static constexpr float extreme = 105;
+  /// Past this magnitude e^-x is lost next to 1.
+  static constexpr float negligible = 20;
+};
+
+template <>
+struct ExponentialConstants<double> {
+  static constexpr double ln2_high = 0x1.62e42fee00000p-1;
+  static constexpr double ln2_low = 0x1.a39ef35793c76p-33;
+  static constexpr double ordinary = 708;
+  static constexpr double extreme = 746;
+  static constexpr double negligible = 40;
+};
+
+/// Adding this rounds to a whole number k, and leaves the exponent field of 2^k in the lowest bits of the sum.
+template <class T>
+inline constexpr T exponent_shifter = static_cast<T>(std::uint64_t{3} << (fraction_bits<T> - 1)) +
+                                      static_cast<T>(std::numeric_limits<T>::max_exponent - 1);
+
+/// 2^k, from k plus the `exponent_shifter`.
+template <class V>
+TENSPAN_HOST_DEVICE TENSPAN_INLINE V power_of_two(V shifted) {
+  return from_bits(bits_left<fraction_bits<lane_t<V>>>(to_bits(shifted)));
+}
+
+/// The k nearest to x / ln 2, plus the `exponent_shifter`.
+template <class V>
+TENSPAN_HOST_DEVICE TENSPAN_INLINE V shifted_exponent(V x) {
+  using T = lane_t<V>;
+  return multiply_add(x, V(static_cast<T>(1.4426950408889634)), V(exponent_shifter<T>));
+}
+
+/// e^r - 1 for |r| <= ln 2 / 2.
+template <class V>
+TENSPAN_HOST_DEVICE TENSPAN_INLINE V expm1_reduced(V r) {
+  if constexpr (std::same_as<lane_t<V>, float>) {
+    return multiply_add(r * r, polynomial(r, 0.49999997F, 0.166665436F, 0.0416671964F, 0.00836653487F, 0.00138827622F),
+                        r);
+  } else {
+    const V tail =
+        polynomial(r, 0.5, 0.166666666666666765, 0.0416666666666665098, 0.00833333333332168578, 0.00138888888889620089,
+                   0.000198412698860013725, 0.0000248015871731706825, 2.75572443208733257e-6, 2.75574021033096136e-7,
+                   2.51090028220794569e-8, 2.08755079239031185e-9);
+    return multiply_add(r * r, tail, r);
+  }
+}
+
+/// e^x / 2^k - 1.
+template <class V>
+TENSPAN_HOST_DEVICE TENSPAN_INLINE V expm1_remainder(V x, V k) {
+  using Constants = ExponentialConstants<lane_t<V>>;
+  return expm1_reduced(multiply_add(k, V(-Constants::ln2_low), multiply_add(k, V(-Constants::ln2_high), x)));
+}
+
+/// e^x for an x of `ordinary` magnitude, or NaN.
+template <class V>
+TENSPAN_HOST_DEVICE TENSPAN_INLINE V exp_ordinary(V x) {
+  const V shifted = shifted_exponent(x);
+  const V scale = power_of_two(shifted);
+  return multiply_add(expm1_remainder(x, shifted - V(exponent_shifter<lane_t<V>>)), scale, scale);
+}
+
+/// e^x for any x. It scales in two steps, so that results overflow and underflow as they should.
+template <class V>
+TENSPAN_HOST_DEVICE TENSPAN_INLINE V exp_anywhere(V x) {
+  using T = lane_t<V>;
+  const V extreme(ExponentialConstants<T>::extreme);
+  const V shifter(exponent_shifter<T>);
+  const V clamped = larger(-extreme, smaller(extreme, x));
+  const V k = shifted_exponent(clamped) - shifter;
+  const V shifted_half = multiply_add(k, V(T(0.5)), shifter);
+  const V first = power_of_two(shifted_half);
+  // An exact zero spares the slow path that some processors take when a product underflows.
+  const V second = choose(x < -extreme, V(0), power_of_two(k - (shifted_half - shifter) + shifter));
+  return multiply_add(expm1_remainder(clamped, k), first, first) * second;
+}
+
+/// e^x for any x, by the short way wherever a whole batch allows.
+template <class V>
+TENSPAN_HOST_DEVICE TENSPAN_INLINE V exponential(V x) {
+  if (any_lane(magnitude(x) > V(ExponentialConstants<lane_t<V>>::ordinary))) [[unlikely]]
+    return exp_anywhere(x);
+  return exp_ordinary(x);
+}
+
+/// e^x for x <= 0 or NaN, with no branch. Results below the normal range may be 0.
+template <class V>
+TENSPAN_HOST_DEVICE TENSPAN_INLINE V exp_decaying(V x) {
+  // At this floor the exponent field of 2^k is all zeros, and so is the result.
+  return exp_ordinary(larger(V(-ExponentialConstants<lane_t<V>>::ordinary - 1), x));
+}
+
+/// e^x - 1 for callers whose result flattens as |x| grows, so that ln 2 in one part is accurate enough.
+template <class V>
+TENSPAN_HOST_DEVICE TENSPAN_INLINE V expm1_saturating(V x) {
+  using T = lane_t<V>;
+  const V shifted = shifted_exponent(x);
+  const V scale = power_of_two(shifted);
+  const V r = multiply_add(shifted - V(exponent_shifter<T>), V(static_cast<T>(-0.6931471805599453)), x);
+  return multiply_add(expm1_reduced(r), scale, scale - V(1));
+}
+
+struct Exp : OnFloats, Interleaved {
+  TENSPAN_CALL(V, V x) {
+    if constexpr (Complex<V>) {
+      return std::exp(x);
+    } else {
+      return exponential(x);
+    }
+  }
+};
+
+struct Tanh : OnFloats, Interleaved {
+  TENSPAN_CALL(V, V x) {
+    if constexpr (Complex<V>) {
+      return std::tanh(x);
+    } else {
+      const V size = magnitude(x);
+      const V grown = expm1_saturating(smaller(V(ExponentialConstants<lane_t<V>>::negligible), size + size));
+      return with_sign_of(x, grown / (grown + V(2)));
+    }
+  }
+};
+
+struct Sigmoid : OnRealFloats, Interleaved {
+  TENSPAN_CALL(V, V x) {
+    const V decayed = exponential(-magnitude(x));
+    return choose(x < V(0), decayed, V(1)) / (decayed + V(1));
+  }
+};
+
+struct Erf : OnRealFloats, Interleaved {
+  /// erf(a) = 1 - e^(-a (1 + p(a))), where the polynomial p is fitted on [0, 4]; past 4 the result rounds to 1.
+  template <class V>
+    requires std::same_as<lane_t<V>, float>
+  TENSPAN_HOST_DEVICE TENSPAN_INLINE V operator()(V x) const {
+    const V falling = -smaller(V(4), magnitude(x));
+    const V excess = polynomial(falling, 0.128379172F, -0.636619382F, 0.102777831F, 0.0191530643F, -0.000160394942F,
+                                -0.00166702602F, -0.000632835926F, -0.000117640976F, -9.2562286e-6F);
+    return with_sign_of(x, magnitude(expm1_saturating(multiply_add(falling, excess, falling))));
+  }
+
+  template <std::same_as<double> V>
+  TENSPAN_HOST_DEVICE V operator()(V x) const {
+    return std::erf(x);
+  }
+};
+
+}  // namespace tenspan::detail::inline TENSPAN_ISA

@@ -1,0 +1,145 @@
+#pragma once
+
+// Comparisons, truth values and bits.
+
+#include <concepts>
+#include <type_traits>
+
+#include "tenspan/math/arithmetic.hpp"
+
+namespace tenspan::detail::inline TENSPAN_ISA {
+
+/// Whether a value is not zero.
+template <class V>
+TENSPAN_HOST_DEVICE TENSPAN_INLINE auto truth(V a) {
+  if constexpr (is_mask<V>) {
+    return a;
+  } else {
+    return a != V(0);
+  }
+}
+
+/// `a && b` with no branch, which would stop a loop from vectorising.
+template <class Condition>
+TENSPAN_HOST_DEVICE TENSPAN_INLINE Condition both(Condition a, Condition b) {
+  return static_cast<Condition>(a & b);
+}
+
+/// `a || b` with no branch.
+template <class Condition>
+TENSPAN_HOST_DEVICE TENSPAN_INLINE Condition either(Condition a, Condition b) {
+  return static_cast<Condition>(a | b);
+}
+
+struct Equal : OnAnything, PerElement {
+  TENSPAN_CALL(auto, V a, V b) { return a == b; }
+};
+
+struct NotEqual : OnAnything, PerElement {
+  TENSPAN_CALL(auto, V a, V b) { return a != b; }
+};
+
+struct Less : OnOrdered, PerElement {
+  TENSPAN_CALL(auto, V a, V b) { return a < b; }
+};
+
+struct LessEqual : OnOrdered, PerElement {
+  TENSPAN_CALL(auto, V a, V b) { return a <= b; }
+};
+
+struct Greater : OnOrdered, PerElement {
+  TENSPAN_CALL(auto, V a, V b) { return a > b; }
+};
+
+struct GreaterEqual : OnOrdered, PerElement {
+  TENSPAN_CALL(auto, V a, V b) { return a >= b; }
+};
+
+struct IsNan : OnAnything, PerElement {
+  TENSPAN_CALL(auto, V a) { return is_nan(a); }
+};
+
+struct IsInf : OnAnything, PerElement {
+  TENSPAN_CALL(auto, V a) {
+    if constexpr (Complex<V>) {
+      return either((*this)(a.real()), (*this)(a.imag()));
+    } else if constexpr (FloatLanes<V>) {
+      return magnitude(a) == V(infinity<lane_t<V>>);
+    } else {
+      return is_nan(a);
+    }
+  }
+};
+
+struct IsFinite : OnAnything, PerElement {
+  TENSPAN_CALL(auto, V a) { return !either(is_nan(a), IsInf{}(a)); }
+};
+
+/// NumPy's test: `|a - b| <= absolute + relative * |b|`, where an infinity is close only to itself.
+struct IsClose : OnAnything {
+  double relative;
+  double absolute;
+  bool equal_nan;
+
+  TENSPAN_SCALAR_CALL(bool, V a, V b) {
+    using Wide = std::conditional_t<Complex<V>, std::complex<double>, double>;
+    const double distance = std::abs(static_cast<Wide>(a) - static_cast<Wide>(b));
+    const bool near = both(distance <= absolute + relative * std::abs(static_cast<Wide>(b)), IsFinite{}(b));
+    return either(either(near, a == b), both(equal_nan, both(is_nan(a), is_nan(b))));
+  }
+};
+
+struct LogicalAnd : OnAnything, PerElement {
+  TENSPAN_CALL(auto, V a, V b) { return both(truth(a), truth(b)); }
+};
+
+struct LogicalOr : OnAnything, PerElement {
+  TENSPAN_CALL(auto, V a, V b) { return either(truth(a), truth(b)); }
+};
+
+struct LogicalXor : OnAnything, PerElement {
+  TENSPAN_CALL(auto, V a, V b) { return static_cast<decltype(truth(a))>(truth(a) ^ truth(b)); }
+};
+
+struct LogicalNot : OnAnything, PerElement {
+  TENSPAN_CALL(auto, V a) { return !truth(a); }
+};
+
+struct Where {
+  template <class Condition, class V>
+  TENSPAN_HOST_DEVICE TENSPAN_INLINE V operator()(Condition condition, V a, V b) const {
+    return choose(condition, a, b);
+  }
+};
+
+struct BitwiseAnd : OnBits {
+  TENSPAN_CALL(V, V a, V b) { return static_cast<V>(a & b); }
+};
+
+struct BitwiseOr : OnBits {
+  TENSPAN_CALL(V, V a, V b) { return static_cast<V>(a | b); }
+};
+
+struct BitwiseXor : OnBits {
+  TENSPAN_CALL(V, V a, V b) { return static_cast<V>(a ^ b); }
+};
+
+struct BitwiseNot : OnBits {
+  TENSPAN_CALL(V, V a) {
+    if constexpr (std::same_as<V, bool>) {
+      return !a;
+    } else {
+      return static_cast<V>(~a);
+    }
+  }
+};
+
+struct LeftShift : OnIntegers {
+  TENSPAN_SCALAR_CALL(V, V a, V count) { return shifted_left(a, count); }
+};
+
+struct RightShift : OnIntegers {
+  TENSPAN_SCALAR_CALL(V, V a, V count) { return shifted_right(a, count); }
+};
+
+}  // namespace tenspan::detail::inline TENSPAN_ISA

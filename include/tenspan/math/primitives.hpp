@@ -1,0 +1,241 @@
+#pragma once
+
+// The few operations from which every elementwise function is built, for scalars. simd.hpp and batch.hpp overload the
+// same names, so a function written once over a type `V` serves scalars, SIMD batches and device code.
+
+#include <cmath>
+#include <complex>
+#include <concepts>
+#include <cstdint>
+#include <limits>
+#include <type_traits>
+
+#include "tenspan/core/config.hpp"
+#include "tenspan/core/dtype.hpp"
+
+namespace tenspan::detail::inline TENSPAN_ISA {
+
+/// One value of a type in which arithmetic happens.
+template <class V>
+concept Scalar = std::is_arithmetic_v<V> || Complex<V>;
+
+template <class V>
+struct LaneType {
+  using type = typename V::value_type;
+};
+template <Scalar V>
+struct LaneType<V> {
+  using type = V;
+};
+
+/// The type of each lane of a batch; a scalar's own type.
+template <class V>
+using lane_t = typename LaneType<V>::type;
+
+/// Unsigned, and at least as wide as int, so that no promotion brings signed overflow back.
+template <class T>
+using wrapping_t = std::common_type_t<unsigned_t<sizeof(T)>, unsigned>;
+
+/// `a + b`; integers wrap, and for bool it is "or".
+template <class V>
+TENSPAN_HOST_DEVICE TENSPAN_INLINE V plus(V a, V b) {
+  if constexpr (std::integral<V>) {
+    return static_cast<V>(static_cast<wrapping_t<V>>(a) + static_cast<wrapping_t<V>>(b));
+  } else {
+    return a + b;
+  }
+}
+
+/// `a - b`; integers wrap.
+template <class V>
+TENSPAN_HOST_DEVICE TENSPAN_INLINE V minus(V a, V b) {
+  if constexpr (std::integral<V>) {
+    return static_cast<V>(static_cast<wrapping_t<V>>(a) - static_cast<wrapping_t<V>>(b));
+  } else {
+    return a - b;
+  }
+}
+
+/// `a * b`; integers wrap, and for bool it is "and". The complex product is the textbook one, as NumPy's is.
+template <class V>
+TENSPAN_HOST_DEVICE TENSPAN_INLINE V times(V a, V b) {
+  if constexpr (std::same_as<V, bool>) {
+    return a && b;
+  } else if constexpr (std::integral<V>) {
+    return static_cast<V>(static_cast<wrapping_t<V>>(a) * static_cast<wrapping_t<V>>(b));
+  } else if constexpr (Complex<V>) {
+    return {a.real() * b.real() - a.imag() * b.imag(), a.real() * b.imag() + a.imag() * b.real()};
+  } else {
+    return a * b;
+  }
+}
+
+/// `-a`; integers wrap.
+template <class V>
+TENSPAN_HOST_DEVICE TENSPAN_INLINE V negated(V a) {
+  if constexpr (std::integral<lane_t<V>>) {
+    return minus(V(0), a);
+  } else {
+    return -a;
+  }
+}
+
+/// `a / b`; integers truncate and wrap, and their division by zero gives 0.
+template <class V>
+TENSPAN_HOST_DEVICE TENSPAN_INLINE V quotient(V a, V b) {
+  if constexpr (std::integral<V>) {
+    if (b == 0) return 0;
+    return std::is_signed_v<V> && b == V(-1) ? negated(a) : static_cast<V>(a / b);
+  } else {
+    return a / b;
+  }
+}
+
+/// What `quotient` leaves over, with the sign of `a`; 0 if an integer `b` is 0.
+template <Scalar V>
+TENSPAN_HOST_DEVICE TENSPAN_INLINE V truncated_remainder(V a, V b) {
+  if constexpr (std::integral<V>) {
+    return b == 0 || (std::is_signed_v<V> && b == V(-1)) ? V(0) : static_cast<V>(a % b);
+  } else {
+    return std::fmod(a, b);
+  }
+}
+
+/// `a << count`, and 0 for a count that is negative or past the width.
+template <std::integral V>
+TENSPAN_HOST_DEVICE TENSPAN_INLINE V shifted_left(V a, V count) {
+  return static_cast<wrapping_t<V>>(count) < 8 * sizeof(V) ? static_cast<V>(static_cast<wrapping_t<V>>(a) << count)
+                                                           : V(0);
+}
+
+/// `a >> count`, and only sign bits for a count that is negative or past the width.
+template <std::integral V>
+TENSPAN_HOST_DEVICE TENSPAN_INLINE V shifted_right(V a, V count) {
+  if (static_cast<wrapping_t<V>>(count) < 8 * sizeof(V)) return static_cast<V>(a >> count);
+  return std::is_signed_v<V> ? static_cast<V>(a >> (8 * sizeof(V) - 1)) : V(0);
+}
+
+/// `a * b + c`, with one rounding where the processor has that instruction.
+template <Scalar V>
+TENSPAN_HOST_DEVICE TENSPAN_INLINE V multiply_add(V a, V b, V c) {
+#if defined(__FMA__) || defined(__aarch64__) || defined(__CUDA_ARCH__)
+  if constexpr (std::floating_point<V>) return std::fma(a, b, c);
+#endif
+  return plus(times(a, b), c);
+}
+
+/// `a` where the condition holds, else `b`.
+template <Scalar V>
+TENSPAN_HOST_DEVICE TENSPAN_INLINE V choose(bool condition, V a, V b) {
+  return condition ? a : b;
+}
+
+/// Whether the condition holds in any lane.
+TENSPAN_HOST_DEVICE TENSPAN_INLINE bool any_lane(bool condition) { return condition; }
+
+/// The smaller value: NaN if `b` is NaN, and either one if only `a` is.
+template <Scalar V>
+TENSPAN_HOST_DEVICE TENSPAN_INLINE V smaller(V a, V b) {
+  return a < b ? a : b;
+}
+
+/// The larger value: NaN if `b` is NaN, and either one if only `a` is.
+template <Scalar V>
+TENSPAN_HOST_DEVICE TENSPAN_INLINE V larger(V a, V b) {
+  return a > b ? a : b;
+}
+
+/// The absolute value; the lowest signed integer wraps to itself.
+template <Scalar V>
+TENSPAN_HOST_DEVICE TENSPAN_INLINE real_t<V> magnitude(V a) {
+  if constexpr (std::is_unsigned_v<V>) {
+    return a;
+  } else if constexpr (std::integral<V>) {
+    return a < 0 ? negated(a) : a;
+  } else {
+    return std::abs(a);
+  }
+}
+
+template <Scalar V>
+TENSPAN_HOST_DEVICE TENSPAN_INLINE V square_root(V a) {
+  return std::sqrt(a);
+}
+
+/// The nearest whole number, ties to even.
+template <std::floating_point V>
+TENSPAN_HOST_DEVICE TENSPAN_INLINE V nearest_whole(V a) {
+  return std::rint(a);
+}
+
+/// The largest whole number that is not above `a`.
+template <std::floating_point V>
+TENSPAN_HOST_DEVICE TENSPAN_INLINE V whole_below(V a) {
+  return std::floor(a);
+}
+
+/// A float's bits as an unsigned integer.
+template <std::floating_point V>
+TENSPAN_HOST_DEVICE TENSPAN_INLINE unsigned_t<sizeof(V)> to_bits(V a) {
+  return bit_cast<unsigned_t<sizeof(V)>>(a);
+}
+
+/// The float type as wide as `T`.
+template <class T>
+using float_like_t = std::conditional_t<sizeof(T) == 4, float, double>;
+
+/// The float that has these bits.
+template <std::unsigned_integral V>
+TENSPAN_HOST_DEVICE TENSPAN_INLINE float_like_t<V> from_bits(V bits) {
+  return bit_cast<float_like_t<V>>(bits);
+}
+
+template <int Count, std::unsigned_integral V>
+TENSPAN_HOST_DEVICE TENSPAN_INLINE V bits_left(V bits) {
+  return bits << Count;
+}
+
+template <int Count, std::unsigned_integral V>
+TENSPAN_HOST_DEVICE TENSPAN_INLINE V bits_right(V bits) {
+  return bits >> Count;
+}
+
+/// `fast`, or `exact(arguments...)` where the arguments are `unusual`.
+template <Scalar V, class Exact, class... Arguments>
+TENSPAN_HOST_DEVICE TENSPAN_INLINE V patched(V fast, bool unusual, Exact exact, Arguments... arguments) {
+  return unusual ? exact(arguments...) : fast;
+}
+
+/// Whether the value, or either part of a complex one, is NaN.
+template <class V>
+TENSPAN_HOST_DEVICE TENSPAN_INLINE auto is_nan(V a) {
+  return a != a;  // NOLINT(misc-redundant-expression)
+}
+
+template <class T>
+inline constexpr T infinity = std::numeric_limits<T>::infinity();
+
+template <class T>
+inline constexpr T not_a_number = std::numeric_limits<T>::quiet_NaN();
+
+/// The number of stored significand bits.
+template <class T>
+inline constexpr int fraction_bits = std::numeric_limits<T>::digits - 1;
+
+/// `size`, whose sign bit must be clear, with the sign of `source`.
+template <class V>
+TENSPAN_HOST_DEVICE TENSPAN_INLINE V with_sign_of(V source, V size) {
+  return from_bits(to_bits(size) | (to_bits(source) & to_bits(V(lane_t<V>(-0.0)))));
+}
+
+/// `c0 + c1 x + c2 x^2 + ...` by Horner's rule.
+template <class V, class... Higher>
+TENSPAN_HOST_DEVICE TENSPAN_INLINE V polynomial(V x, lane_t<V> constant, Higher... higher) {
+  if constexpr (sizeof...(Higher) == 0) {
+    return V(constant);
+  } else {
+    return multiply_add(polynomial(x, higher...), x, V(constant));
+  }
+}
+
+}  // namespace tenspan::detail::inline TENSPAN_ISA

@@ -1,0 +1,221 @@
+#pragma once
+
+// Reductions, described once for every backend. A reducer loads each element as its `Input`, turns it into a `State`
+// with `prepare`, folds states with `combine` in any order from `identity`, and gets its `Result` from `finish`.
+// One that has a `Center` first runs that reducer over the same elements, and receives its result as `center`.
+
+#include <cmath>
+#include <concepts>
+#include <cstdint>
+#include <limits>
+#include <type_traits>
+
+#include "tenspan/math/convert.hpp"
+#include "tenspan/math/logarithm.hpp"
+#include "tenspan/math/logic.hpp"
+
+namespace tenspan::detail::inline TENSPAN_ISA {
+
+/// The type of a sum or product: integers and bool widen to 64 bits.
+template <class T>
+using sum_t =
+    std::conditional_t<Exact<T>, std::conditional_t<Integer<T> && std::is_unsigned_v<T>, std::uint64_t, std::int64_t>,
+                       T>;
+
+/// The type of a mean: integers and bool give double.
+template <class T>
+using mean_t = std::conditional_t<Exact<T>, double, T>;
+
+/// The narrowest type in which `T` can be compared in SIMD registers.
+template <class T>
+using comparable_t = std::conditional_t<std::same_as<T, bool>, std::uint8_t, compute_t<T>>;
+
+template <class In, class Accumulated, class Out>
+struct ReducerTypes {
+  using Input = In;
+  using State = Accumulated;
+  using Result = Out;
+
+  template <class V>
+  TENSPAN_HOST_DEVICE TENSPAN_INLINE V prepare(V value, V /*center*/) const {
+    return value;
+  }
+  TENSPAN_HOST_DEVICE Out finish(State state, Input /*center*/, std::int64_t /*count*/) const {
+    return convert<Out>(state);
+  }
+};
+
+template <class Input, class State, class Result>
+struct Adding : ReducerTypes<Input, State, Result> {
+  TENSPAN_HOST_DEVICE static State identity() { return State(0); }
+  template <class V>
+  TENSPAN_HOST_DEVICE TENSPAN_INLINE static V combine(V a, V b) {
+    return plus(a, b);
+  }
+};
+
+/// Keeps the largest state or the smallest; a NaN beats both.
+template <bool Largest, class Input, class State, class Result>
+struct Choosing : ReducerTypes<Input, State, Result> {
+  TENSPAN_HOST_DEVICE static State identity() {
+    if constexpr (std::floating_point<State>) return Largest ? -infinity<State> : infinity<State>;
+    return Largest ? std::numeric_limits<State>::lowest() : std::numeric_limits<State>::max();
+  }
+  template <class V>
+  TENSPAN_HOST_DEVICE TENSPAN_INLINE static V combine(V a, V b) {
+    return std::conditional_t<Largest, Maximum, Minimum>{}(b, a);
+  }
+};
+
+template <class T, class Wide = compute_t<sum_t<T>>>
+struct Sum : Adding<Wide, Wide, sum_t<T>> {};
+
+template <class T, class Wide = compute_t<sum_t<T>>>
+struct Product : ReducerTypes<Wide, Wide, sum_t<T>> {
+  TENSPAN_HOST_DEVICE static Wide identity() { return Wide(1); }
+  template <class V>
+  TENSPAN_HOST_DEVICE TENSPAN_INLINE static V combine(V a, V b) {
+    return times(a, b);
+  }
+};
+
+template <class T, class Result = mean_t<T>, class Wide = compute_t<mean_t<T>>>
+struct Mean : Adding<Wide, Wide, Result> {
+  TENSPAN_HOST_DEVICE Result finish(Wide sum, Wide /*center*/, std::int64_t count) const {
+    return static_cast<Result>(sum / static_cast<real_t<Wide>>(count));
+  }
+};
+
+template <bool Largest, class T>
+struct Extreme : Choosing<Largest, comparable_t<T>, comparable_t<T>, T> {};
+
+/// 1 where the value is not zero, else 0.
+template <class V>
+TENSPAN_HOST_DEVICE TENSPAN_INLINE auto indicator(V value) {
+  using Flag = real_t<V>;
+  return choose(truth(value), Flag(1), Flag(0));
+}
+
+/// Whether any element is not zero, or whether all are.
+template <bool Any, class T, class Flag = real_t<comparable_t<T>>>
+struct Quantifier : ReducerTypes<comparable_t<T>, Flag, bool> {
+  TENSPAN_HOST_DEVICE static Flag identity() { return Any ? 0 : 1; }
+  template <class V>
+  TENSPAN_HOST_DEVICE TENSPAN_INLINE auto prepare(V value, V /*center*/) const {
+    return indicator(value);
+  }
+  template <class V>
+  TENSPAN_HOST_DEVICE TENSPAN_INLINE static V combine(V a, V b) {
+    return Any ? larger(a, b) : smaller(a, b);
+  }
+};
+
+template <class T, class Input = std::conditional_t<Exact<T>, std::int64_t, std::conditional_t<Complex<T>, T, double>>>
+struct CountNonzero : Adding<Input, std::conditional_t<Exact<T>, std::int64_t, double>, std::int64_t> {
+  template <class V>
+  TENSPAN_HOST_DEVICE TENSPAN_INLINE auto prepare(V value, V /*center*/) const {
+    return static_cast<std::conditional_t<Complex<V>, double, V>>(indicator(value));
+  }
+};
+
+template <class V>
+TENSPAN_HOST_DEVICE TENSPAN_INLINE auto squared_magnitude(V value) {
+  if constexpr (Complex<V>) {
+    return value.real() * value.real() + value.imag() * value.imag();
+  } else {
+    return value * value;
+  }
+}
+
+/// The base of the reducers that add up real numbers made from elements of any type.
+template <class T, class Wide = compute_t<mean_t<T>>>
+using AddingReals = Adding<Wide, real_t<Wide>, real_t<mean_t<T>>>;
+
+/// The variance, or its root. Squaring distances from the mean, found first, avoids cancellation.
+template <class T, class Wide = compute_t<mean_t<T>>>
+struct Variance : AddingReals<T> {
+  using Center = Mean<T, Wide>;
+  double degrees_lost;
+  bool root;
+
+  template <class V>
+  TENSPAN_HOST_DEVICE TENSPAN_INLINE auto prepare(V value, V mean) const {
+    return squared_magnitude(value - mean);
+  }
+  TENSPAN_HOST_DEVICE auto finish(real_t<Wide> sum, Wide /*mean*/, std::int64_t count) const {
+    const double variance = static_cast<double>(sum) / larger(static_cast<double>(count) - degrees_lost, 0.0);
+    return static_cast<real_t<mean_t<T>>>(root ? std::sqrt(variance) : variance);
+  }
+};
+
+template <class T, class Wide = compute_t<mean_t<T>>>
+struct EuclideanNorm : AddingReals<T> {
+  template <class V>
+  TENSPAN_HOST_DEVICE TENSPAN_INLINE auto prepare(V value, V /*center*/) const {
+    return squared_magnitude(value);
+  }
+  TENSPAN_HOST_DEVICE auto finish(real_t<Wide> sum, Wide /*center*/, std::int64_t /*count*/) const {
+    return static_cast<real_t<mean_t<T>>>(std::sqrt(sum));
+  }
+};
+
+/// The norm of any finite order.
+template <class T, class Wide = compute_t<mean_t<T>>>
+struct PowerNorm : AddingReals<T> {
+  real_t<Wide> order;
+
+  template <class V>
+  TENSPAN_HOST_DEVICE auto prepare(V value, V /*center*/) const {
+    const auto size = magnitude(value);
+    if (order == 1) return size;
+    if (order == 0) return indicator(value);
+    if constexpr (is_batch<V> && !std::same_as<Wide, float>) {
+      return each_lane(Power{}, size, V(order));
+    } else {
+      return Power{}(size, decltype(size)(order));
+    }
+  }
+  TENSPAN_HOST_DEVICE auto finish(real_t<Wide> sum, Wide /*center*/, std::int64_t /*count*/) const {
+    const auto wide = static_cast<double>(sum);
+    return static_cast<real_t<mean_t<T>>>(order == 0 ? wide : std::pow(wide, 1 / static_cast<double>(order)));
+  }
+};
+
+/// The norm of order infinity, or minus infinity.
+template <bool Largest, class T, class Wide = compute_t<mean_t<T>>>
+struct ExtremeNorm : Choosing<Largest, Wide, real_t<Wide>, real_t<mean_t<T>>> {
+  TENSPAN_HOST_DEVICE static real_t<Wide> identity() { return Largest ? 0 : infinity<real_t<Wide>>; }
+  template <class V>
+  TENSPAN_HOST_DEVICE TENSPAN_INLINE auto prepare(V value, V /*center*/) const {
+    return magnitude(value);
+  }
+};
+
+template <class T, class Wide = compute_t<T>>
+struct LogSumExp : Adding<Wide, Wide, T> {
+  using Center = Extreme<true, Wide>;
+
+  template <class V>
+  TENSPAN_HOST_DEVICE TENSPAN_INLINE V prepare(V value, V largest) const {
+    return exp_decaying(value - largest);
+  }
+  TENSPAN_HOST_DEVICE T finish(Wide sum, Wide largest, std::int64_t /*count*/) const {
+    return static_cast<T>(IsFinite{}(largest) ? largest + std::log(sum) : largest);
+  }
+};
+
+/// The position of the first largest element, or the first smallest; the first NaN beats both. It is not a fold, so
+/// each backend has loops of its own for it.
+template <bool Largest, class T>
+struct ArgExtreme {
+  using Result = std::int64_t;
+
+  /// Whether `later` displaces `best`.
+  template <class V>
+  TENSPAN_HOST_DEVICE TENSPAN_INLINE static auto beats(V later, V best) {
+    if constexpr (FloatLanes<V>) return both(!(Largest ? later <= best : later >= best), !is_nan(best));
+    return Largest ? later > best : later < best;
+  }
+};
+
+}  // namespace tenspan::detail::inline TENSPAN_ISA

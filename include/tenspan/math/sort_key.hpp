@@ -1,0 +1,50 @@
+#pragma once
+
+// Every ordered element type maps to unsigned integers of its own width in the same order, with NaN last. Sorting and
+// selection then need one implementation for each width, and can work by digits.
+
+#include <concepts>
+#include <limits>
+
+#include "tenspan/math/primitives.hpp"
+
+namespace tenspan::detail::inline TENSPAN_ISA {
+
+template <class T>
+using sort_key_t = unsigned_t<sizeof(T)>;
+
+template <class Key>
+inline constexpr auto top_bit = static_cast<Key>(Key{1} << (8 * sizeof(Key) - 1));
+
+/// The key from which `from_key` gets the value back. It puts -0 before 0, and makes all NaNs one.
+template <class T, class Key = sort_key_t<T>>
+TENSPAN_HOST_DEVICE TENSPAN_INLINE Key to_key(T value) {
+  const auto bits = bit_cast<Key>(value);
+  if constexpr (RealFloat<T>) {
+    constexpr auto infinite = bit_cast<Key>(std::numeric_limits<T>::infinity());
+    const auto negative = static_cast<Key>(0 - (bits >> (8 * sizeof(Key) - 1)));
+    const auto not_a_number = static_cast<Key>(static_cast<Key>(bits & ~top_bit<Key>) > infinite ? ~Key{0} : 0);
+    return static_cast<Key>((bits ^ (negative | top_bit<Key>)) | not_a_number);
+  } else {
+    return std::is_signed_v<T> ? static_cast<Key>(bits ^ top_bit<Key>) : bits;
+  }
+}
+
+template <class T, class Key>
+TENSPAN_HOST_DEVICE TENSPAN_INLINE T from_key(Key key) {
+  if constexpr (RealFloat<T>) {
+    const auto negative = static_cast<Key>((key >> (8 * sizeof(Key) - 1)) - 1);
+    return bit_cast<T>(static_cast<Key>(key ^ (negative | top_bit<Key>)));
+  } else {
+    return bit_cast<T>(std::is_signed_v<T> ? static_cast<Key>(key ^ top_bit<Key>) : key);
+  }
+}
+
+/// The key under which equal values tie, -0 and 0 among them.
+template <class T, class Key = sort_key_t<T>>
+TENSPAN_HOST_DEVICE TENSPAN_INLINE Key to_tying_key(T value) {
+  const Key key = to_key(value);
+  return RealFloat<T> && key == top_bit<Key> - 1 ? top_bit<Key> : key;
+}
+
+}  // namespace tenspan::detail::inline TENSPAN_ISA
