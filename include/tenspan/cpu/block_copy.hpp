@@ -1,0 +1,150 @@
+#pragma once
+
+// Copying one strided matrix to another. It depends only on the element size, and every kernel that meets an awkward
+// layout uses it to pack a tile that its contiguous loop can run on.
+
+#include <cstddef>
+#include <cstdint>
+#include <cstdlib>
+#include <cstring>
+#include <utility>
+
+#include "tenspan/cpu/transpose.hpp"
+
+namespace tenspan::detail::inline TENSPAN_ISA {
+
+/// A matrix in memory, with strides in elements.
+template <class T>
+struct Strided {
+  T* data;
+  std::int64_t row_stride;
+  std::int64_t column_stride;
+
+  [[nodiscard]] T* at(std::int64_t row, std::int64_t column) const {
+    return data + row * row_stride + column * column_stride;
+  }
+  [[nodiscard]] Strided from(std::int64_t row, std::int64_t column) const {
+    return {at(row, column), row_stride, column_stride};
+  }
+  [[nodiscard]] Strided transposed() const { return {data, column_stride, row_stride}; }
+};
+
+/// Copies `rows` by `columns` elements of one size between blocks that do not overlap.
+using BlockCopy = void (*)(Strided<std::byte> target, Strided<const std::byte> source, std::int64_t rows,
+                           std::int64_t columns);
+
+/// The paths of `copy_block` for elements of `Size` bytes. Each says whether it applied.
+template <std::int64_t Size>
+struct BlockCopier {
+  using Word = unsigned_t<static_cast<std::size_t>(Size)>;
+  static constexpr std::int64_t lanes = register_lanes<Word>;
+  static constexpr bool has_registers = TENSPAN_SIMD != 0 && Size <= 8;
+
+  Strided<std::byte> target;
+  Strided<const std::byte> source;
+  std::int64_t rows;
+  std::int64_t columns;
+
+  [[nodiscard]] BlockCopier transposed() const { return {target.transposed(), source.transposed(), columns, rows}; }
+  [[nodiscard]] std::byte* target_row(std::int64_t row) const { return target.data + row * target.row_stride * Size; }
+  [[nodiscard]] const std::byte* source_row(std::int64_t row) const {
+    return source.data + row * source.row_stride * Size;
+  }
+
+  [[nodiscard]] bool try_rows() const {
+    const std::int64_t bytes = columns * Size;
+    if (target.column_stride != 1 || source.column_stride != 1 || bytes < 8) return false;
+    for (std::int64_t row = 0; row < rows; ++row) {
+      // For short rows a call to memcpy costs more than the copy.
+      if (bytes <= 16) {
+        copy_ends<8>(target_row(row), source_row(row), bytes);
+      } else if (bytes <= 32) {
+        copy_ends<16>(target_row(row), source_row(row), bytes);
+      } else {
+        std::memcpy(target_row(row), source_row(row), static_cast<std::size_t>(bytes));
+      }
+    }
+    return true;
+  }
+
+  [[nodiscard]] bool try_fill() const {
+    if (target.column_stride != 1 || source.column_stride != 0 || columns < lanes) return false;
+    for (std::int64_t row = 0; row < rows; ++row) {
+      Word word;
+      std::memcpy(&word, source_row(row), sizeof(word));
+      const Register<Word> repeated(word);
+      std::byte* const first = target_row(row);
+      for (std::int64_t column = 0; column < columns - lanes; column += lanes)
+        store_bytes(first + column * Size, repeated);
+      store_bytes(first + (columns - lanes) * Size, repeated);
+    }
+    return true;
+  }
+
+  template <int Channels>
+  [[nodiscard]] bool try_channels() const {
+    if (rows == Channels && source.column_stride == Channels && columns >= lanes) {
+      rearrange_channels<Word, Channels, true>(target.data, source.data, target.row_stride * Size, columns);
+    } else if (columns == Channels && target.row_stride == Channels && rows >= lanes) {
+      rearrange_channels<Word, Channels, false>(target.data, source.data, source.column_stride * Size, rows);
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  [[nodiscard]] bool try_transposition() const {
+    if (target.column_stride != 1 || source.row_stride != 1) return false;
+    if (try_channels<2>() || try_channels<3>() || try_channels<4>()) return true;
+    if (rows < piece_lanes<Word> || columns < lanes) return false;
+    transpose_block<Word>(target.data, target.row_stride * Size, source.data, source.column_stride * Size, rows,
+                          columns);
+    return true;
+  }
+
+  void copy_each() const {
+    const std::int64_t target_step = target.column_stride * Size;
+    const std::int64_t source_step = source.column_stride * Size;
+    for (std::int64_t row = 0; row < rows; ++row) {
+      std::byte* const to = target_row(row);
+      const std::byte* const from = source_row(row);
+      TENSPAN_UNROLL(4)
+      for (std::int64_t column = 0; column < columns; ++column) {
+        std::memcpy(to + column * target_step, from + column * source_step, Size);
+      }
+    }
+  }
+
+ private:
+  template <std::int64_t Bytes>
+  static void copy_ends(std::byte* to, const std::byte* from, std::int64_t bytes) {
+    std::memcpy(to, from, Bytes);
+    std::memcpy(to + bytes - Bytes, from + bytes - Bytes, Bytes);
+  }
+};
+
+/// The `BlockCopy` for elements of `Size` bytes.
+template <std::int64_t Size>
+[[gnu::noinline]] void copy_block(Strided<std::byte> target, Strided<const std::byte> source, std::int64_t rows,
+                                  std::int64_t columns) {
+  BlockCopier<Size> copier{target, source, rows, columns};
+  if (columns == 1 || (rows > 1 && std::abs(target.row_stride) < std::abs(target.column_stride)))
+    copier = copier.transposed();
+  if (copier.try_rows()) return;
+  if constexpr (BlockCopier<Size>::has_registers) {
+    if (copier.try_fill() || copier.try_transposition()) return;
+  }
+  constexpr std::int64_t short_row = 8;
+  if (copier.columns < short_row && copier.rows > copier.columns) copier = copier.transposed();
+  copier.copy_each();
+}
+
+/// `copy_block` for typed elements.
+template <class T>
+void copy_matrix(Strided<T> target, Strided<const T> source, std::int64_t rows, std::int64_t columns) {
+  copy_block<sizeof(T)>({reinterpret_cast<std::byte*>(target.data), target.row_stride, target.column_stride},
+                        {reinterpret_cast<const std::byte*>(source.data), source.row_stride, source.column_stride},
+                        rows, columns);
+}
+
+}  // namespace tenspan::detail::inline TENSPAN_ISA

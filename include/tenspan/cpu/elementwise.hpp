@@ -1,0 +1,145 @@
+#pragma once
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+#include <utility>
+
+#include "tenspan/cpu/elementwise_driver.hpp"
+#include "tenspan/math/batch.hpp"
+#include "tenspan/math/domain.hpp"
+#include "tenspan/math/invoke.hpp"
+
+namespace tenspan::detail::inline TENSPAN_ISA {
+
+/// Reads a row in steps of `Width` elements. A constant is read from `Width` copies of itself without moving on, so
+/// that one loop serves every mix of arrays and constants.
+template <class T, int Width>
+class RowReader {
+ public:
+  TENSPAN_INLINE RowReader(const Row& row, std::size_t operand, std::byte* copies)
+      : data_(reinterpret_cast<const T*>(row.data[operand])) {
+    if (((row.constants >> operand) & 1U) == 0) return;
+    T* const repeated = reinterpret_cast<T*>(copies);
+    for (int lane = 0; lane < Width; ++lane) repeated[lane] = *data_;
+    data_ = repeated;
+    step_ = 0;
+  }
+
+  [[nodiscard]] TENSPAN_INLINE const T* at(std::int64_t index) const { return data_ + index * step_; }
+
+ private:
+  const T* data_;
+  std::int64_t step_ = 1;
+};
+
+template <class Out, class Result>
+TENSPAN_INLINE void store_result(Out* target, Result result, bool streaming) {
+  if constexpr (is_batch<Result> && std::same_as<Out, lane_t<Result>>) {
+    if (streaming) {
+      constexpr int lanes = register_lanes<Out>;
+      TENSPAN_UNROLL(8)
+      for (int part = 0; part < Result::size / lanes; ++part) {
+        stream_bytes(reinterpret_cast<std::byte*>(target + part * lanes), result.parts[part]);
+      }
+      return;
+    }
+  }
+  store(target, result);
+}
+
+/// The last batch ends with the row and may overlap the one before. It is computed first, since an output that is
+/// also an input has changed by the end.
+template <class V, class Function, class Out, class... Readers>
+TENSPAN_INLINE void apply_to_batches(const Function& function, Out* target, const Row& row, Readers... readers) {
+  const bool streaming = row.streaming;
+  const std::int64_t last = row.count - V::size;
+  const auto last_result = function(load<V>(readers.at(last))...);
+  for (std::int64_t index = 0; index < last; index += V::size) {
+    store_result(target + index, function(load<V>(readers.at(index))...), streaming);
+  }
+  store(target + last, last_result);
+}
+
+/// Blocks of a fixed length, free of dependences, are what compilers vectorise even at -O2.
+template <int Width, class Function, class Out, class... In>
+TENSPAN_INLINE void apply_to_scalars(const Function& function, Out* target, std::int64_t count,
+                                     RowReader<In, Width>... readers) {
+  const auto apply = [&](std::int64_t start, std::int64_t length, const In*... sources) __attribute__((always_inline)) {
+    TENSPAN_INDEPENDENT_ITERATIONS
+    for (std::int64_t index = 0; index < length; ++index) {
+      store(target + start + index, function(load<compute_t<In>>(sources + index)...));
+    }
+  };
+  std::int64_t start = 0;
+  for (; start + Width <= count; start += Width) apply(start, Width, readers.at(start)...);
+  apply(start, count - start, readers.at(start)...);
+}
+
+/// The typed row loop of one function on one list of element types.
+template <class Function, class Out, class First, class... More>
+struct ElementwiseLoop {
+  static constexpr bool batched = takes_batches<Function, First, More...>() && !std::derived_from<Function, PerElement>;
+  static constexpr bool interleaved = std::derived_from<Function, Interleaved>;
+  using V = Vector<compute_t<First>, interleaved ? 4 : 1>;
+  static constexpr int width = batched ? lanes_of<V> : 64;
+  static constexpr std::int64_t shortest = batched ? width : 1;
+  static constexpr std::int64_t cost = interleaved ? 4 : 1;
+
+  [[gnu::noinline]] static void run(const void* function, const Row& row) {
+    run_typed<First, More...>(*static_cast<const Function*>(function), row, std::index_sequence_for<First, More...>{});
+  }
+
+ private:
+  template <class... In, std::size_t... Index>
+  TENSPAN_INLINE static void run_typed(const Function& function, const Row& row,
+                                       std::index_sequence<Index...> /*inputs*/) {
+    StackBuffer<width * std::max({sizeof(In)...})> copies[sizeof...(In)];
+    auto* target = reinterpret_cast<Out*>(row.data[0]);
+    if constexpr (batched) {
+      apply_to_batches<V>(function, target, row, RowReader<In, width>(row, Index + 1, copies[Index].bytes)...);
+    } else {
+      apply_to_scalars<width>(function, target, row.count,
+                              RowReader<In, width>(row, Index + 1, copies[Index].bytes)...);
+    }
+  }
+};
+
+/// Adds an operand to a row that covers the whole output, and says whether its elements line up with that.
+template <class T, class S>
+TENSPAN_INLINE bool add_to_row(Row& row, int operand, const TensorSpan<T, S>& span) {
+  row.data[operand] = raw_operand(span).data;
+  if (span.size() == 1 && operand > 0) row.constants |= 1U << operand;
+  return span.is_contiguous() && (span.size() == row.count || span.size() == 1);
+}
+
+template <class T>
+TENSPAN_INLINE bool add_to_row(Row& row, int operand, const Constant<T>& constant) {
+  row.data[operand] = raw_operand(constant).data;
+  row.constants |= 1U << operand;
+  return true;
+}
+
+/// `target = function(sources...)`, where each source is a constant, or a span that broadcasts to the target and is
+/// either apart from it or the very same view.
+template <class Function, class Out, class S, class... Sources>
+TENSPAN_INLINE void elementwise_kernel(Cpu /*backend*/, const Function& function, const TensorSpan<Out, S>& target,
+                                       const Sources&... sources) {
+  using Loop = ElementwiseLoop<Function, Out, typename Sources::value_type...>;
+  // Small contiguous operands are the common case, and planning would cost more than their arithmetic.
+  Row row;  // NOLINT(cppcoreguidelines-pro-type-member-init): clearing the unused pointers is measurable
+  row.constants = 0;
+  row.streaming = false;
+  row.count = target.size();
+  int operand = 0;
+  if (row.count >= Loop::shortest && row.count < fewest_for_threads / Loop::cost && add_to_row(row, 0, target) &&
+      (add_to_row(row, ++operand, sources) && ...)) {
+    return Loop::run(&function, row);
+  }
+  const RawOperand operands[] = {raw_operand(target), raw_operand(sources)...};
+  run_elementwise({&Loop::run, &function, Loop::shortest, Loop::cost}, operands);
+}
+
+}  // namespace tenspan::detail::inline TENSPAN_ISA

@@ -1,0 +1,168 @@
+#pragma once
+
+// Runs any elementwise loop over any views. The typed part is one loop over a contiguous row; this part, which is not
+// a template, packs whatever is strided, transposed or too short into tiles on the stack.
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "tenspan/cpu/scratch.hpp"
+#include "tenspan/cpu/tiles.hpp"
+
+namespace tenspan::detail::inline TENSPAN_ISA {
+
+/// One run of elements. Operand 0 is the output.
+struct Row {
+  std::byte* data[max_operands];
+  /// Bit `i` is set if operand `i` is one value and not an array.
+  unsigned constants;
+  /// Whether to write past the caches; the output then starts on a cache line.
+  bool streaming;
+  std::int64_t count;
+};
+
+/// A typed loop over a row, with the function that it applies.
+struct RowLoop {
+  void (*run)(const void* function, const Row& row);
+  const void* function;
+  /// The fewest elements that a row may have.
+  std::int64_t shortest;
+  /// Each element's cost, in cheap operations.
+  std::int64_t cost;
+};
+
+class ElementwiseDriver {
+ public:
+  ElementwiseDriver(const RowLoop& loop, std::span<const RawOperand> operands)
+      : loop_(loop), operands_(operands), plan_(make_plan()), narrow_(std::max(loop.shortest, std::int64_t{24})) {
+    std::int64_t element_bytes = 0;
+    bool in_place = false;
+    for (const RawOperand& operand : operands) {
+      element_bytes += operand.element_size;
+      in_place = in_place || (&operand != operands.data() && operand.data == operands[0].data);
+    }
+    capacity_ = buffer_bytes / element_bytes / 64 * 64;
+    direct_ = plan_.kind == LoopKind::rows && plan_.axes[0].extent >= narrow_;
+    streaming_ = !in_place && operands[0].layout->size() * operands[0].element_size >= streaming_bytes;
+  }
+
+  void run() const {
+    const std::int64_t capacity = direct_ ? task_elements / loop_.cost : capacity_;
+    const std::int64_t height =
+        plan_.kind == LoopKind::transposed ? std::min<std::int64_t>(plan_.axes[1].extent, 32) : 1;
+    const Tiling tiling(plan_, std::max<std::int64_t>(capacity / height / 16 * 16, 16), capacity);
+    tiling.partition(loop_.cost).run([&](std::int64_t begin, std::int64_t end, std::int64_t /*member*/) {
+      Workspace workspace;
+      for (std::int64_t index = begin; index < end; ++index) run_tile(tiling[index], workspace);
+      if (streaming_) finish_streaming();
+    });
+  }
+
+ private:
+  static constexpr std::int64_t buffer_bytes = 24 << 10;
+
+  /// What an input's buffer holds, so that a broadcast row is packed once and not once for every tile.
+  struct Packed {
+    const std::byte* source = nullptr;
+    std::int64_t rows = 0;
+    std::int64_t columns = 0;
+    bool operator==(const Packed&) const = default;
+  };
+
+  struct Workspace {
+    StackBuffer<buffer_bytes> buffer;
+    Packed packed[max_operands];
+  };
+
+  [[nodiscard]] LoopPlan make_plan() const {
+    const Layout* layouts[max_operands]{};
+    for (std::size_t operand = 0; operand < operands_.size(); ++operand) layouts[operand] = operands_[operand].layout;
+    LoopPlan plan = plan_loop(layouts[0]->shape(), {layouts, operands_.size()});
+    lengthen_second_axis(plan);
+    return plan;
+  }
+
+  [[nodiscard]] Strided<std::byte> block_of(const Tile& tile, std::size_t operand) const {
+    return {operands_[operand].data + tile.offsets[operand] * operands_[operand].element_size,
+            tile.rows > 1 ? plan_.axes[1].strides[operand] : 0, plan_.axes[0].strides[operand]};
+  }
+
+  /// A narrow tile is run as one row, and one that is still too short is padded with copies of its first element.
+  void run_tile(const Tile& tile, Workspace& workspace) const {
+    const bool flat = tile.columns < narrow_;
+    const std::int64_t count = flat ? tile.rows * tile.columns : tile.columns;
+    Row row{{}, 0, false, std::max(count, loop_.shortest)};
+    std::int64_t row_bytes[max_operands]{};
+    std::byte* buffer = workspace.buffer.bytes;
+    for (std::size_t operand = 0; operand < operands_.size(); ++operand) {
+      Strided<std::byte> block = block_of(tile, operand);
+      const bool joins_up = !flat || tile.rows == 1 || block.row_stride == block.column_stride * tile.columns;
+      if (operand > 0 && block.column_stride == 0 && joins_up) {
+        row.constants |= 1U << operand;
+      } else if (block.column_stride != 1 || !joins_up || count < row.count) {
+        if (operand > 0) pack(operands_[operand], block, tile, buffer, workspace.packed[operand]);
+        block = {buffer, tile.columns, 1};
+      }
+      row.data[operand] = block.data;
+      row_bytes[operand] = block.row_stride * operands_[operand].element_size;
+      buffer += capacity_ * operands_[operand].element_size;
+    }
+    const bool buffered_output = row.data[0] == workspace.buffer.bytes;
+    for (std::int64_t done = 0; done < (flat ? 1 : tile.rows); ++done) {
+      for (std::size_t operand = 0; done > 0 && operand < operands_.size(); ++operand)
+        row.data[operand] += row_bytes[operand];
+      streaming_ && !buffered_output && count >= 1024 ? run_streaming(row) : loop_.run(loop_.function, row);
+    }
+    if (buffered_output)
+      operands_[0].copy(block_of(tile, 0), {workspace.buffer.bytes, tile.columns, 1}, tile.rows, tile.columns);
+  }
+
+  void pack(const RawOperand& operand, Strided<std::byte> block, const Tile& tile, std::byte* buffer,
+            Packed& packed) const {
+    const Packed wanted{block.data, tile.rows, tile.columns};
+    if (std::exchange(packed, wanted) == wanted) return;
+    operand.copy({buffer, tile.columns, 1}, {block.data, block.row_stride, block.column_stride}, tile.rows,
+                 tile.columns);
+    const std::int64_t count = tile.rows * tile.columns;
+    if (count < loop_.shortest) {
+      operand.copy({buffer + count * operand.element_size, 0, 1}, {block.data, 0, 0}, 1, loop_.shortest - count);
+    }
+  }
+
+  /// Runs a row's start as usual, up to a cache line boundary, and streams the rest.
+  void run_streaming(Row row) const {
+    const auto bytes_to_line =
+        static_cast<std::int64_t>(-reinterpret_cast<std::uintptr_t>(row.data[0]) % host_alignment);
+    if (bytes_to_line % operands_[0].element_size != 0) return loop_.run(loop_.function, row);
+    if (bytes_to_line > 0) {
+      const std::int64_t head = bytes_to_line / operands_[0].element_size + round_up(loop_.shortest, 64);
+      const std::int64_t rest = std::exchange(row.count, head) - head;
+      loop_.run(loop_.function, row);
+      for (std::size_t operand = 0; operand < operands_.size(); ++operand) {
+        if (((row.constants >> operand) & 1U) == 0) row.data[operand] += head * operands_[operand].element_size;
+      }
+      row.count = rest;
+    }
+    row.streaming = true;
+    loop_.run(loop_.function, row);
+  }
+
+  RowLoop loop_;
+  std::span<const RawOperand> operands_;
+  LoopPlan plan_;
+  /// Rows shorter than this are joined.
+  std::int64_t narrow_;
+  /// The elements of each operand that the buffer holds.
+  std::int64_t capacity_ = 0;
+  /// Whether the loop can run on the operands where they lie.
+  bool direct_ = false;
+  bool streaming_ = false;
+};
+
+[[gnu::noinline]] inline void run_elementwise(const RowLoop& loop, std::span<const RawOperand> operands) {
+  if (operands[0].layout->size() > 0) ElementwiseDriver(loop, operands).run();
+}
+
+}  // namespace tenspan::detail::inline TENSPAN_ISA

@@ -1,0 +1,218 @@
+#pragma once
+
+#include <algorithm>
+#include <complex>
+#include <cstdint>
+#include <numeric>
+
+#include "tenspan/core/matmul_plan.hpp"
+#include "tenspan/core/tensor.hpp"
+#include "tenspan/cpu/copy.hpp"
+#include "tenspan/cpu/elementwise.hpp"
+#include "tenspan/cpu/gemm.hpp"
+#include "tenspan/cpu/gemv.hpp"
+#include "tenspan/math/convert.hpp"
+
+namespace tenspan::detail::inline TENSPAN_ISA {
+
+/// Picks the method for a batch of products, and cuts them into parts for threads.
+template <class T>
+class ProductBatch {
+ public:
+  ProductBatch(const MatmulLoop& loop, T* result, const T* left, const T* right, T alpha, T beta) : batch_(loop.batch) {
+    const auto& [ignored, rows, columns, depth] = loop;
+    first_ = {{result, rows.strides[loop.result], columns.strides[loop.result]},
+              {left, rows.strides[loop.left], depth.strides[loop.left]},
+              {right, depth.strides[loop.right], columns.strides[loop.right]},
+              rows.extent,
+              columns.extent,
+              depth.extent,
+              alpha,
+              beta};
+    transposed_ = first_.columns > 1 && (first_.rows == 1 || first_.result.column_stride != 1);
+  }
+
+  void run(const char* op) const {
+    const MatrixProduct<T> product = oriented(first_);
+    const std::int64_t area = product.rows * product.columns;
+    if (product.depth == 0 || (area <= tiny && product.depth <= tiny && area * product.depth <= tiny)) {
+      return run_parts(Team(is_large(1)), product.rows, product.columns,
+                       [](const MatrixProduct<T>& part, std::int64_t) { run_tiny(part); });
+    }
+    if (product.columns > 1) return run_blocked(op, product);
+    run_parts(Team(is_large(1)), MatrixVectorProduct<T>::block_rows(product), 1,
+              [](const MatrixProduct<T>& part, std::int64_t /*member*/) { MatrixVectorProduct<T>::run(part); });
+  }
+
+ private:
+  /// Up to this many multiplications, plain loops finish before a tile is set up.
+  static constexpr std::int64_t tiny = 128;
+
+  [[nodiscard]] MatrixProduct<T> oriented(const MatrixProduct<T>& product) const {
+    return transposed_ ? product.transposed() : product;
+  }
+
+  /// Whether the work repays threads, where one cheap operation does `rate` multiplications.
+  [[nodiscard]] bool is_large(double rate) const {
+    const auto area = static_cast<double>(batch_.count_from(0) * first_.rows * first_.columns);
+    return area * static_cast<double>(first_.depth) >= rate * fewest_for_threads;
+  }
+
+  static void run_tiny(const MatrixProduct<T>& product) {
+    for (std::int64_t row = 0; row < product.rows; ++row) {
+      for (std::int64_t column = 0; column < product.columns; ++column) {
+        T sum = 0;
+        for (std::int64_t step = 0; step < product.depth; ++step)
+          sum = multiply_add(*product.left.at(row, step), *product.right.at(step, column), sum);
+        product.finish(row, column, sum);
+      }
+    }
+  }
+
+  void run_blocked(const char* op, const MatrixProduct<T>& product) const {
+    const BlockedGemm<T> gemm(product);
+    const Team team(is_large(8));
+    // Each part packs the right operand for itself, so rows are split only when there are too few parts otherwise.
+    const std::int64_t strips = batch_.count_from(0) * divide_up(product.columns, gemm.block_columns());
+    const std::int64_t splits =
+        strips % team.size() == 0 || strips >= 8 * team.size() ? 1 : team.size() / std::gcd(team.size(), strips);
+    const std::int64_t height = round_up(divide_up(product.rows, splits), 4 * tile_rows);
+    constexpr std::int64_t stack_elements = (16 << 10) / sizeof(T);
+    const bool on_stack = gemm.scratch_size() <= stack_elements;
+    const Scratch<T> scratch(op, on_stack ? 0 : gemm.scratch_size(), std::min(team.size(), strips * splits));
+    run_parts(team, height, gemm.block_columns(), [&](const MatrixProduct<T>& part, std::int64_t member) {
+      alignas(host_alignment) T buffer[stack_elements];
+      gemm.run(part, on_stack ? buffer : scratch.data(member));
+    });
+  }
+
+  void run_parts(const Team& team, std::int64_t height, std::int64_t width,
+                 FunctionRef<void(const MatrixProduct<T>&, std::int64_t)> run_part) const {
+    const MatrixProduct<T> shape = oriented(first_);
+    const std::int64_t products = batch_.count_from(0);
+    if (products == 1 && shape.rows <= height && shape.columns <= width) return run_part(shape, 0);
+    const std::int64_t across = divide_up(shape.columns, width);
+    const std::int64_t down = divide_up(shape.rows, height);
+    const std::int64_t parts = products * across * down;
+    const std::int64_t grain = divide_up(parts, 64 * team.size());
+    team.run(divide_up(parts, grain), [&](std::int64_t task, std::int64_t member) {
+      for (std::int64_t part = task * grain; part < std::min((task + 1) * grain, parts); ++part) {
+        run_part(
+            product_at(part / across / down).part(part / across % down * height, part % across * width, height, width),
+            member);
+      }
+    });
+  }
+
+  [[nodiscard]] MatrixProduct<T> product_at(std::int64_t index) const {
+    std::int64_t offsets[max_operands]{};
+    batch_.locate(0, index, offsets);
+    MatrixProduct<T> product = first_;
+    product.result.data += offsets[MatmulLoop::result];
+    product.left.data += offsets[MatmulLoop::left];
+    product.right.data += offsets[MatmulLoop::right];
+    return oriented(product);
+  }
+
+  const LoopPlan& batch_;
+  MatrixProduct<T> first_;
+  /// Whether each product runs as its transpose, which makes a lone row a column and a column-major result row-major.
+  bool transposed_;
+};
+
+/// Whether the microkernel can write the result where it lies.
+inline bool has_contiguous_axis(const MatmulLoop& loop) {
+  const auto suits = [](const LoopAxis& axis) { return axis.extent == 1 || axis.strides[MatmulLoop::result] == 1; };
+  return suits(loop.rows) || suits(loop.columns);
+}
+
+/// A contiguous host copy with elements of type `To`.
+template <class To, class T, class S>
+Tensor<To> converted_copy(const char* op, const TensorSpan<T, S>& source) {
+  auto copy = allocate_tensor<To, Host>(op, source.shape(), default_device);
+  if constexpr (std::same_as<const To, const T>) {
+    copy_elements(raw_operand(copy.const_span()), raw_operand(source));
+  } else {
+    elementwise_kernel(Cpu{}, Convert<To>{}, TensorSpan<To>(copy), source);
+  }
+  return copy;
+}
+
+template <class T>
+void multiply_into(const char* op, const MatmulPlan& plan, const Tensor<T>& result, const TensorSpan<const T>& left,
+                   const TensorSpan<const T>& right) {
+  const MatmulLoop loop = plan_matmul_loop(plan, result.layout(), left.layout(), right.layout());
+  ProductBatch<T>(loop, result.data(), left.data(), right.data(), 1, 0).run(op);
+}
+
+/// A complex product is a real one of twice the depth and width: the left operand and the result are read as pairs of
+/// reals, and each row of the right is followed by itself times i.
+template <class R, class S>
+Tensor<std::complex<R>> complex_product(const char* op, const MatmulPlan& plan,
+                                        const TensorSpan<const std::complex<R>, S>& left,
+                                        const TensorSpan<const std::complex<R>, S>& right) {
+  using T = std::complex<R>;
+  const auto as_reals = [](const Tensor<T>& tensor, const Shape& batch, std::int64_t rows, std::int64_t columns) {
+    const Layout layout("matmul", batch.joined({rows, 2 * columns}));
+    return Tensor<R>(tensor.memory(), reinterpret_cast<R*>(tensor.data()), layout, 0);
+  };
+  const Shape right_batch = right.shape().part(0, right.rank() - 2);
+  const auto matrices = right.rank() > 1 ? right : right.unsqueeze(1);
+  const auto doubled = allocate_tensor<T, Host>(op, right_batch.joined({2 * plan.depth, plan.columns}), default_device);
+  const TensorSpan<T> rows = doubled;
+  copy_kernel(Cpu{}, rows.slice_axis(-2, range(0, {}, 2)), matrices);
+  elementwise_kernel(
+      Cpu{}, [](T value) { return T(-value.imag(), value.real()); }, rows.slice_axis(-2, range(1, {}, 2)), matrices);
+
+  auto result = allocate_tensor<T, Host>(op, plan.result_shape, default_device);
+  const auto real_left =
+      as_reals(converted_copy<T>(op, left), left.shape().part(0, left.rank() - 2), plan.rows, plan.depth);
+  const auto real_right = as_reals(doubled, right_batch, 2 * plan.depth, plan.columns);
+  multiply_into(op, plan_matmul(op, real_left.shape(), real_right.shape()),
+                as_reals(result, plan.result_shape.part(0, plan.batch_rank), plan.rows, plan.columns),
+                real_left.const_span(), real_right.const_span());
+  return result;
+}
+
+/// The product of types that the microkernel does not take, in a type that holds it.
+template <class T, class S>
+auto widened_product(const char* op, const MatmulPlan& plan, const TensorSpan<const T, S>& left,
+                     const TensorSpan<const T, S>& right) {
+  if constexpr (Complex<T>) {
+    return complex_product(op, plan, left, right);
+  } else {
+    auto result = allocate_tensor<float, Host>(op, plan.result_shape, default_device);
+    multiply_into(op, plan, result, converted_copy<float>(op, left).const_span(),
+                  converted_copy<float>(op, right).const_span());
+    return result;
+  }
+}
+
+/// `result = alpha * left * right + beta * result`, where the result is apart from both operands, and is not read if
+/// beta is zero.
+template <class T, class S>
+void matmul_kernel(Cpu /*backend*/, const char* op, const MatmulPlan& plan, compute_t<T> alpha,
+                   const TensorSpan<const T, S>& left, const TensorSpan<const T, S>& right, compute_t<T> beta,
+                   const TensorSpan<T, S>& result) {
+  if (result.empty()) return;
+  if constexpr (Batchable<T>) {
+    const MatmulLoop loop = plan_matmul_loop(plan, result.layout(), left.layout(), right.layout());
+    if (has_contiguous_axis(loop))
+      return ProductBatch<T>(loop, result.data(), left.data(), right.data(), alpha, beta).run(op);
+    const Tensor<T> packed = converted_copy<T>(op, result);
+    matmul_kernel(Cpu{}, op, plan, alpha, left, right, beta, TensorSpan<T, S>(packed.data(), packed.layout(), 0));
+    copy_kernel(Cpu{}, result, packed.const_span());
+  } else {
+    using Value = compute_t<T>;
+    const auto product = widened_product(op, plan, left, right);
+    using Wide = typename decltype(product)::value_type;
+    const auto scaled = [alpha](Wide sum) {
+      return alpha == Value(1) ? convert<Value>(sum) : times(alpha, convert<Value>(sum));
+    };
+    if (beta == Value(0)) return elementwise_kernel(Cpu{}, scaled, result, product.const_span());
+    const auto blended = [scaled, beta](Wide sum, Value before) { return plus(scaled(sum), times(beta, before)); };
+    elementwise_kernel(Cpu{}, blended, result, product.const_span(), result);
+  }
+}
+
+}  // namespace tenspan::detail::inline TENSPAN_ISA

@@ -1,0 +1,127 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <initializer_list>
+
+#include "tenspan/cpu/elementwise.hpp"
+#include "tenspan/cpu/radix_sort.hpp"
+#include "tenspan/cpu/scratch.hpp"
+#include "tenspan/cpu/tiles.hpp"
+#include "tenspan/math/sort_key.hpp"
+
+namespace tenspan::detail::inline TENSPAN_ISA {
+
+/// The lines along one axis of several views that agree in every other extent. The first is the source.
+class LineSet {
+ public:
+  LineSet(std::int64_t axis, std::initializer_list<const Layout*> layouts)
+      : plan_(make_plan(axis, layouts)),
+        partition_(plan_.count_from(0), sorting_cost * (*layouts.begin())->shape()[axis]) {}
+
+  [[nodiscard]] std::int64_t members() const { return partition_.members(); }
+
+  /// Calls `line(offsets, member)` for each line, on threads.
+  void run(FunctionRef<void(const std::int64_t*, std::int64_t)> line) const {
+    partition_.run([&](std::int64_t begin, std::int64_t end, std::int64_t member) {
+      for (std::int64_t index = begin; index < end; ++index) {
+        std::int64_t offsets[max_operands]{};
+        plan_.locate(0, index, offsets);
+        line(offsets, member);
+      }
+    });
+  }
+
+ private:
+  static constexpr std::int64_t sorting_cost = 16;
+
+  static LoopPlan make_plan(std::int64_t axis, std::initializer_list<const Layout*> layouts) {
+    const Shape starts = (*layouts.begin())->shape().with(axis, 1);
+    return plan_loop(starts, layouts);
+  }
+
+  LoopPlan plan_;
+  Partition partition_;
+};
+
+/// Sorts along one axis, NaN last. The target is apart from the source, or the very same view.
+template <class T, class S>
+void sort_kernel(Cpu /*backend*/, const char* op, std::int64_t axis, const TensorSpan<T, S>& target,
+                 const TensorSpan<const T, S>& source) {
+  using Key = sort_key_t<T>;
+  if (source.empty()) return;
+  const std::int64_t length = source.shape()[axis];
+  const LineSet lines(axis, {&source.layout(), &target.layout()});
+  const Scratch<Key> scratch(op, checked_multiply(op, length, 2), lines.members());
+  lines.run([&, length](const std::int64_t* offsets, std::int64_t member) {
+    const Strided<const T> from{source.data() + offsets[0], 0, source.strides()[axis]};
+    const Strided<T> to{target.data() + offsets[1], 0, target.strides()[axis]};
+    Key* const keys = scratch.data(member);
+    for (std::int64_t index = 0; index < length; ++index) keys[index] = to_key(*from.at(0, index));
+    const Key* const sorted = sort_entries(keys, keys + length, length);
+    for (std::int64_t index = 0; index < length; ++index) *to.at(0, index) = from_key<T>(sorted[index]);
+  });
+}
+
+/// The `wanted` entries with the lowest keys, in order, in `entries`, which has room for twice `capacity`.
+/// Candidates collect until there are `capacity`; the best then stay, and set the bar that later ones must pass.
+template <class Key, class KeyAt>
+const Ranked<Key>* lowest_entries(Ranked<Key>* entries, std::int64_t capacity, std::int64_t wanted, std::int64_t length,
+                                  KeyAt key_at) {
+  for (std::int64_t index = 0; index < capacity; ++index) entries[index] = {key_at(index), index};
+  if (capacity == length) return sort_entries(entries, entries + capacity, capacity);
+  for (std::int64_t index = capacity, held = capacity;;) {
+    std::nth_element(entries, entries + wanted - 1, entries + held);
+    if (index == length) break;
+    const Key bar = entries[wanted - 1].key;
+    for (held = wanted; held < capacity && index < length; ++index) {
+      if (const Key key = key_at(index); key < bar) entries[held++] = {key, index};
+    }
+  }
+  std::sort(entries, entries + wanted);
+  return entries;
+}
+
+/// The positions of the smallest or largest elements along one axis, as many as the target has room for, in order.
+/// NaN is the largest, and ties go to the earlier position.
+template <class T, class S>
+void argsort_kernel(Cpu /*backend*/, const char* op, std::int64_t axis, bool largest,
+                    const TensorSpan<std::int64_t, S>& target, const TensorSpan<const T, S>& source) {
+  using Key = sort_key_t<T>;
+  if (target.empty()) return;
+  const std::int64_t length = source.shape()[axis];
+  const std::int64_t wanted = target.shape()[axis];
+  const std::int64_t capacity = wanted > length / 16 ? length : std::min(length, 2 * wanted + 16);
+  const auto inversion = static_cast<Key>(largest ? ~Key{0} : 0);
+  const LineSet lines(axis, {&source.layout(), &target.layout()});
+  const Scratch<Ranked<Key>> scratch(op, checked_multiply(op, capacity, 2), lines.members());
+  lines.run([&](const std::int64_t* offsets, std::int64_t member) {
+    const Strided<const T> from{source.data() + offsets[0], 0, source.strides()[axis]};
+    const Strided<std::int64_t> to{target.data() + offsets[1], 0, target.strides()[axis]};
+    const auto key_at = [from, inversion](std::int64_t index) {
+      return static_cast<Key>(to_tying_key(*from.at(0, index)) ^ inversion);
+    };
+    const Ranked<Key>* const best = lowest_entries(scratch.data(member), capacity, wanted, length, key_at);
+    for (std::int64_t index = 0; index < wanted; ++index) *to.at(0, index) = best[index].position;
+  });
+}
+
+/// For each value, how many elements of the one sorted axis come before it; equal ones count if `after_equal`.
+template <class T, class S>
+void searchsorted_kernel(Cpu /*backend*/, bool after_equal, const TensorSpan<std::int64_t, S>& target,
+                         const TensorSpan<const T, S>& sorted, const TensorSpan<const T, S>& values) {
+  const Strided<const T> edges{sorted.data(), 0, sorted.strides()[0]};
+  const auto search = [edges, after_equal, length = sorted.size()](T value) {
+    const auto key = to_tying_key(value);
+    std::int64_t before = 0;
+    // The bounds move by arithmetic, since a branch here is wrong half of the time.
+    for (std::int64_t open = length; open > 0; open /= 2) {
+      const auto edge = to_tying_key(*edges.at(0, before + open / 2));
+      before += (open - open / 2) * static_cast<int>((edge < key) | (after_equal & (edge == key)));
+    }
+    return before;
+  };
+  elementwise_kernel(Cpu{}, search, target, values);
+}
+
+}  // namespace tenspan::detail::inline TENSPAN_ISA

@@ -1,0 +1,153 @@
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <cstdint>
+#include <exception>
+#include <memory>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "tenspan/core/platform.hpp"
+#include "tenspan/cpu/executor.hpp"
+
+namespace tenspan::detail {
+
+/// The number of forks that lie between the start of the program and this process.
+inline std::int64_t fork_depth() {
+  static std::atomic<std::int64_t> depth{0};
+  [[maybe_unused]] static const bool counting = (on_fork(nullptr, nullptr, [] { ++depth; }), true);
+  return depth.load(std::memory_order_relaxed);
+}
+
+/// Threads that help one caller at a time with a job. The caller works too, and never waits for a sleeper to wake.
+class Workers {
+ public:
+  [[gnu::cold]] explicit Workers(std::int64_t count) {
+    try {
+      for (std::int64_t index = 0; index < count; ++index) threads_.emplace_back([this] { serve(); });
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): fewer threads do the same work
+    }
+  }
+
+  [[gnu::cold]] ~Workers() {
+    publish(nullptr, true);
+    for (std::thread& thread : threads_) thread.join();
+  }
+
+  void run(std::int64_t count, FunctionRef<void(std::int64_t)> task) {
+    Job job{count, task};
+    publish(&job, false);
+    job.drain();
+    withdraw();
+  }
+
+ private:
+  struct Job {
+    std::int64_t count;
+    FunctionRef<void(std::int64_t)> task;
+    std::atomic<std::int64_t> next{0};
+
+    void drain() {
+      for (std::int64_t index = next++; index < count; index = next++) task(index);
+    }
+  };
+
+  /// Waking from sleep takes tens of microseconds, so a thread first spins for about as long.
+  static void spin_until(auto done) {
+    constexpr int spins = 2000;
+    for (int spin = 0; spin < spins && !done(); ++spin) pause_briefly();
+  }
+
+  std::unique_lock<std::mutex> acquire() {
+    std::unique_lock lock(mutex_, std::defer_lock);
+    spin_until([&] { return lock.try_lock(); });
+    if (!lock.owns_lock()) lock.lock();
+    return lock;
+  }
+
+  void publish(Job* job, bool stop) {
+    {
+      const std::unique_lock lock = acquire();
+      job_ = job;
+      stopping_ = stop;
+      ++generation_;
+    }
+    published_.notify_all();
+  }
+
+  void withdraw() {
+    std::unique_lock lock = acquire();
+    job_ = nullptr;
+    lock.unlock();
+    spin_until([&] { return helping_ == 0; });
+    if (helping_ == 0) return;
+    lock.lock();
+    finished_.wait(lock, [&] { return helping_ == 0; });
+  }
+
+  void serve() {
+    for (std::uint64_t seen = 0;;) {
+      spin_until([&] { return generation_ != seen; });
+      std::unique_lock lock = acquire();
+      published_.wait(lock, [&] { return generation_ != seen; });
+      seen = generation_;
+      if (stopping_) return;
+      if (Job* job = job_) {
+        ++helping_;
+        lock.unlock();
+        job->drain();
+        lock = acquire();
+        if (--helping_ == 0) finished_.notify_one();
+      }
+    }
+  }
+
+  std::mutex mutex_;
+  std::condition_variable published_;
+  std::condition_variable finished_;
+  std::atomic<std::uint64_t> generation_{0};
+  std::atomic<std::int64_t> helping_{0};
+  Job* job_ = nullptr;
+  bool stopping_ = false;
+  std::vector<std::thread> threads_;
+};
+
+/// The default executor. Its threads start with its first job, and start again in a forked child, which inherits
+/// none. While it is busy, other callers do their own work.
+class ThreadPool final : public Executor {
+ public:
+  explicit ThreadPool(std::int64_t threads) : threads_(threads) {}
+  ~ThreadPool() override { abandon_if_forked(); }
+
+  [[nodiscard]] std::int64_t concurrency() const override { return threads_; }
+
+  void run(std::int64_t count, FunctionRef<void(std::int64_t)> task) override {
+    // The claim holds the fork depth, so that one inherited from a thread of the parent does not count.
+    const std::int64_t depth = fork_depth();
+    if (claimed_at_.exchange(depth) == depth) return SerialExecutor().run(count, task);
+    abandon_if_forked();
+    if (workers_ == nullptr) workers_.reset(new (std::nothrow) Workers(threads_ - 1));
+    started_at_ = depth;
+    workers_ != nullptr ? workers_->run(count, task) : SerialExecutor().run(count, task);
+    claimed_at_ = unclaimed;
+  }
+
+ private:
+  static constexpr std::int64_t unclaimed = -1;
+
+  /// A parent's workers can be neither joined nor destroyed in its child.
+  void abandon_if_forked() {
+    if (started_at_ != fork_depth()) abandoned_ = workers_.release();
+  }
+
+  std::int64_t threads_;
+  std::atomic<std::int64_t> claimed_at_{unclaimed};
+  std::int64_t started_at_ = fork_depth();
+  std::unique_ptr<Workers> workers_;
+  // Keeps them reachable, so that leak checkers stay quiet.
+  static inline std::atomic<Workers*> abandoned_{nullptr};
+};
+
+}  // namespace tenspan::detail

@@ -1,0 +1,122 @@
+#pragma once
+
+// Walking a loop plan, in rows or in two-dimensional tiles.
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+
+#include "tenspan/core/function_ref.hpp"
+#include "tenspan/core/loop_plan.hpp"
+#include "tenspan/core/span.hpp"
+#include "tenspan/cpu/block_copy.hpp"
+#include "tenspan/cpu/parallel.hpp"
+#include "tenspan/math/batch.hpp"
+
+namespace tenspan::detail::inline TENSPAN_ISA {
+
+/// A kernel's operand with its type erased. Only an output is ever written through `data`.
+struct RawOperand {
+  std::byte* data;
+  /// Null for a constant.
+  const Layout* layout;
+  std::int64_t element_size;
+  BlockCopy copy;
+};
+
+template <class T>
+RawOperand raw_operand(const T* data, const Layout* layout) {
+  return {reinterpret_cast<std::byte*>(const_cast<T*>(data)), layout, sizeof(T), &copy_block<sizeof(T)>};
+}
+
+template <class T, class S>
+RawOperand raw_operand(const TensorSpan<T, S>& span) {
+  return raw_operand(span.data(), &span.layout());
+}
+
+template <class T>
+RawOperand raw_operand(const Constant<T>& constant) {
+  return raw_operand(&constant.value, nullptr);
+}
+
+/// Outputs this large would only flush the caches, so they are written past them.
+inline constexpr std::int64_t streaming_bytes = std::int64_t{12} << 20;
+
+/// A rectangle of a loop's two innermost axes.
+struct Tile {
+  /// Each operand's offset, in elements.
+  std::int64_t offsets[max_operands];
+  std::int64_t rows;
+  std::int64_t columns;
+};
+
+/// Trades a tiny second axis for the longest outer one, so that tiles are large enough to repay their set-up.
+inline void lengthen_second_axis(LoopPlan& plan) {
+  constexpr std::int64_t tiny = 64;
+  if (plan.axes[0].extent * plan.axes[1].extent >= tiny) return;
+  for (int axis = 2; axis < plan.rank; ++axis) {
+    if (plan.axes[axis].extent > 2 * plan.axes[1].extent) std::swap(plan.axes[axis], plan.axes[1]);
+  }
+}
+
+/// A loop that is not empty, cut into numbered tiles of at most `width` columns and `capacity` elements.
+class Tiling {
+ public:
+  Tiling(const LoopPlan& plan, std::int64_t width, std::int64_t capacity)
+      : plan_(&plan),
+        columns_(std::min(plan.axes[0].extent, width)),
+        rows_(std::min(plan.axes[1].extent, capacity / columns_)),
+        across_(divide_up(plan.axes[0].extent, columns_)),
+        down_(divide_up(plan.axes[1].extent, rows_)) {}
+
+  /// The tiles as work for threads, where each element costs `cost` cheap operations.
+  [[nodiscard]] Partition partition(std::int64_t cost = 1) const {
+    return {across_ * down_ * plan_->count_from(2), rows_ * columns_ * cost};
+  }
+
+  [[nodiscard]] Tile operator[](std::int64_t index) const {
+    const LoopAxis* axes = plan_->axes;
+    const std::int64_t column = index % across_ * columns_;
+    const std::int64_t row = index / across_ % down_ * rows_;
+    Tile tile{{}, std::min(rows_, axes[1].extent - row), std::min(columns_, axes[0].extent - column)};
+    plan_->locate(2, index / across_ / down_, tile.offsets);
+    for (int operand = 0; operand < plan_->operands; ++operand) {
+      tile.offsets[operand] += row * axes[1].strides[operand] + column * axes[0].strides[operand];
+    }
+    return tile;
+  }
+
+ private:
+  const LoopPlan* plan_;
+  std::int64_t columns_;
+  std::int64_t rows_;
+  std::int64_t across_;
+  std::int64_t down_;
+};
+
+/// Calls `row(offsets)` for each run of the innermost axis, in order, on this thread.
+template <class Row>
+void for_each_row(const LoopPlan& plan, Row row) {
+  const std::int64_t panels = plan.count_from(0) > 0 ? plan.count_from(2) : 0;
+  for (std::int64_t panel = 0; panel < panels; ++panel) {
+    std::int64_t offsets[max_operands]{};
+    plan.locate(2, panel, offsets);
+    for (std::int64_t index = 0; index < plan.axes[1].extent; ++index) {
+      row(std::as_const(offsets));
+      for (int operand = 0; operand < plan.operands; ++operand) offsets[operand] += plan.axes[1].strides[operand];
+    }
+  }
+}
+
+/// Calls `step(V{}, index)` over `[0, count)`: with the vector type `V` while whole ones fit, then with scalars.
+template <class V, class Step>
+TENSPAN_INLINE void for_each_vector(std::int64_t count, Step step) {
+  std::int64_t index = 0;
+  if constexpr (is_batch<V>) {
+    for (; index + V::size <= count; index += V::size) step(V{}, index);
+  }
+  for (; index < count; ++index) step(lane_t<V>{}, index);
+}
+
+}  // namespace tenspan::detail::inline TENSPAN_ISA
