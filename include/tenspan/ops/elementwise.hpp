@@ -1,0 +1,175 @@
+#pragma once
+
+// How a function of elements becomes an op on tensors, and `map`, which does that for a user's own.
+
+#include <concepts>
+#include <cstddef>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+
+#include "tenspan/cpu/elementwise.hpp"
+#include "tenspan/math/invoke.hpp"
+#include "tenspan/ops/result.hpp"
+
+namespace tenspan {
+namespace detail::inline TENSPAN_ISA {
+
+/// A temporary tensor that an op may write its result over, if it finds that nothing else can see the elements.
+template <class T, class S, class Operand>
+const Tensor<T, Dense<S>>* spare_among(const Tensor<T, Dense<S>>* found, const Shape& shape, Operand&& operand) {
+  if constexpr (std::same_as<Operand, Tensor<T, Dense<S>>>) {
+    const Memory& memory = operand.memory();
+    const bool whole = memory.size() == static_cast<std::size_t>(operand.size()) * sizeof(T);
+    if (found == nullptr && whole && memory.is_exclusive() && operand.is_contiguous() && operand.shape() == shape)
+      return &operand;
+  }
+  return found;
+}
+
+/// Runs a function over spans and constants, into results of type `T`.
+template <class T, class S, class Function, Destination Out, class... Inputs>
+auto apply_into(const char* op, const Function& function, const Out& out, const Shape& shape, const Inputs&... inputs) {
+  const auto kernel = [&](const TensorSpan<T, S>& target) {
+    elementwise_kernel(typename S::backend{}, function, target, inputs...);
+  };
+  return produce<T, S>(op, out, shape, InPlace::allowed, kernel, inputs...);
+}
+
+/// Runs a function over operands, each taken as the element type that `Types` gives for it.
+template <class T, class S, class... Types, class Function, Destination Out, class... Operands>
+auto apply_typed(const char* op, const Function& function, const Out& out, Operands&&... operands) {
+  const Shape shape = broadcast_result_shape(op, out, operands...);
+  if constexpr (!is_into<Out> && (std::same_as<Operands, Tensor<T, Dense<S>>> || ...)) {
+    const Tensor<T, Dense<S>>* spare = nullptr;
+    ((spare = spare_among(spare, shape, std::forward<Operands>(operands))), ...);
+    if (spare != nullptr) {
+      Tensor<T, Dense<S>> result(spare->memory(), spare->data(), Layout(op, shape), spare->device());
+      apply_into<T, S>(op, function, into(result), shape, kernel_operand<Types, S>(op, operands)...);
+      return result;
+    }
+  }
+  return apply_into<T, S>(op, function, out, shape, kernel_operand<Types, S>(op, operands)...);
+}
+
+/// One of the values that a callable given to `map` works on.
+template <class A>
+concept Value = ScalarOperand<A> || is_batch<std::remove_cvref_t<A>> || is_mask<std::remove_cvref_t<A>>;
+
+/// What an elementwise op takes: tensors and scalars, or scalars and batches.
+template <class A>
+concept Elementwise = DenseOperand<A> || Value<A>;
+
+/// The type in which values meet: a batch if there is one, else their common scalar type.
+template <class First, class... More>
+consteval auto find_common_value() {
+  if constexpr (!ScalarOperand<First>) {
+    return std::type_identity<First>{};
+  } else if constexpr ((ScalarOperand<More> && ...)) {
+    return std::type_identity<std::common_type_t<compute_t<First>, compute_t<More>...>>{};
+  } else {
+    return find_common_value<More...>();
+  }
+}
+
+template <class... Values>
+using common_value_t = typename decltype(find_common_value<Values...>())::type;
+
+template <class V, class Given>
+TENSPAN_HOST_DEVICE TENSPAN_INLINE V as_value(Given given) {
+  return static_cast<V>(static_cast<compute_t<Given>>(given));
+}
+
+template <class Function, class... Values>
+TENSPAN_HOST_DEVICE TENSPAN_INLINE auto apply_to_values(const Function& function, Values... values) {
+  using V = common_value_t<Values...>;
+  if constexpr (!Function::template admits<lane_t<V>>()) {
+    return V{};
+  } else if constexpr (std::is_invocable_v<const Function&, repeat_t<V, Values>...>) {
+    return function(as_value<V>(values)...);
+  } else {
+    return each_lane(function, as_value<V>(values)...);
+  }
+}
+
+/// Runs one of the library's functions, whose operands all have one element type.
+template <class Function, Destination Out, class... Operands>
+TENSPAN_INLINE auto apply(const char* op, const Function& function, const Out& out, Operands&&... operands) {
+  if constexpr ((DenseOperand<Operands> || ...)) {
+    using A = first_tensor_t<Operands...>;
+    using T = element_t<A>;
+    if constexpr (Function::template admits<T>()) {
+      using Result = elementwise_result_t<Function, repeat_t<T, Operands>...>;
+      return apply_typed<Result, space_t<A>, repeat_t<T, Operands>...>(op, function, out,
+                                                                       std::forward<Operands>(operands)...);
+    } else {
+      return placeholder<A, Out>();
+    }
+  } else {
+    static_assert(!is_into<Out>, "an op that writes into a tensor needs a tensor among its inputs");
+    return apply_to_values(function, operands...);
+  }
+}
+
+/// The element type that `map` takes an operand as: a tensor's own, and for a scalar the first tensor's.
+template <class Operand, class First>
+using map_element_t = element_t<std::conditional_t<DenseOperand<Operand>, Operand, First>>;
+
+template <class Function, Destination Out, class... Operands>
+auto map_operands(const Function& function, const Out& out, Operands&&... operands) {
+  using A = first_tensor_t<Operands..., Tensor<float>>;
+  constexpr bool fits =
+      (TensorOrScalar<Operands> && ...) && (DenseOperand<Operands> || ...) && sizeof...(Operands) < max_operands;
+  static_assert(
+      fits, "map takes a callable, 1 to 7 tensors or scalars (one at least a tensor), and then perhaps into(output)");
+  if constexpr (fits) {
+    using Result = elementwise_result_t<Function, map_element_t<Operands, A>...>;
+    static_assert(Element<Result>,
+                  "map's callable must be const, take one element of each operand, and return an element");
+    if constexpr (Element<Result>) {
+      return apply_typed<Result, space_t<A>, map_element_t<Operands, A>...>("map", function, out,
+                                                                            std::forward<Operands>(operands)...);
+    } else {
+      return placeholder<A, Out>();
+    }
+  } else {
+    return placeholder<A, Out>();
+  }
+}
+
+}  // namespace detail::inline TENSPAN_ISA
+
+inline namespace TENSPAN_ISA {
+
+/// Applies a callable to the elements of broadcast operands in one pass: `map(function, a, b)`, or
+/// `map(function, a, b, into(out))`. A generic callable gets SIMD batches where the operands share an integer or real
+/// type; one with typed parameters gets scalars. It must be pure: it runs on several threads, in no order, and may see
+/// an element twice.
+template <class Function, class... Arguments>
+auto map(Function function, Arguments&&... arguments) {
+  if constexpr ((Destination<Arguments> || ...)) {
+    auto all = std::forward_as_tuple(std::forward<Arguments>(arguments)...);
+    return [&]<std::size_t... Index>(std::index_sequence<Index...>) {
+      return detail::map_operands(function, std::get<sizeof...(Index)>(all), std::get<Index>(all)...);
+    }(std::make_index_sequence<sizeof...(Arguments) - 1>{});
+  } else {
+    return detail::map_operands(function, NewResult{}, std::forward<Arguments>(arguments)...);
+  }
+}
+
+}  // namespace TENSPAN_ISA
+}  // namespace tenspan
+
+/// Defines the op `name(a)` or `name(a, into(out))` from a functor in `detail`. It also takes a scalar or a batch.
+#define TENSPAN_UNARY_OP(name, Functor)                                      \
+  template <detail::Elementwise A, Destination Out = NewResult>              \
+  TENSPAN_INLINE auto name(A&& a, const Out& out = {}) {                     \
+    return detail::apply(#name, detail::Functor{}, out, std::forward<A>(a)); \
+  }
+
+/// Defines the broadcasting op `name(a, b)` or `name(a, b, into(out))` from a functor in `detail`.
+#define TENSPAN_BINARY_OP(name, Functor)                                                         \
+  template <detail::Elementwise A, detail::Elementwise B, Destination Out = NewResult>           \
+  TENSPAN_INLINE auto name(A&& a, B&& b, const Out& out = {}) {                                  \
+    return detail::apply(#name, detail::Functor{}, out, std::forward<A>(a), std::forward<B>(b)); \
+  }

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <cstdint>
+
+#include "tenspan/core/matmul_plan.hpp"
+#include "tenspan/cpu/matmul.hpp"
+#include "tenspan/ops/arithmetic.hpp"
+#include "tenspan/ops/views.hpp"
+
+namespace tenspan {
+namespace detail::inline TENSPAN_ISA {
+
+template <DenseOperand A, DenseOperand B, Destination Out>
+auto multiply_matrices(const char* op, const A& a, const B& b, const Out& out) {
+  using T = element_t<A>;
+  const MatmulPlan plan = plan_matmul(op, a.shape(), b.shape());
+  const auto& left = const_span(a);
+  const auto& right = checked_span<T, space_t<A>>(b);
+  // Unqualified, so that a backend included later is found through its tag.
+  const auto kernel = [&](const TensorSpan<T, space_t<A>>& result) {
+    matmul_kernel(backend_t<A>{}, op, plan, compute_t<T>(1), left, right, compute_t<T>(0), result);
+  };
+  return produce<T, space_t<A>>(op, out, plan.result_shape, InPlace::never, kernel, left, right);
+}
+
+}  // namespace detail::inline TENSPAN_ISA
+
+inline namespace TENSPAN_ISA {
+
+/// Matrix product over the last two axes; leading axes broadcast. An operand of one axis is a row on the left and a
+/// column on the right, and the result lacks that axis. Throws ShapeError if the inner extents differ.
+template <DenseOperand A, DenseOperand B, Destination Out = NewResult>
+auto matmul(const A& a, const B& b, const Out& out = {}) {
+  return detail::multiply_matrices("matmul", a, b, out);
+}
+
+/// `c = alpha * matmul(a, b) + beta * c`, as BLAS does it. If beta is zero, `c` is not read and may hold NaN.
+template <detail::ScalarOperand Alpha, DenseOperand A, DenseOperand B, detail::ScalarOperand Beta, class T, class S>
+void gemm(Alpha alpha, const A& a, const B& b, Beta beta, const Into<T, S>& c) {
+  const detail::MatmulPlan plan = detail::plan_matmul("gemm", a.shape(), b.shape());
+  const auto& left = detail::checked_span<T, S>(a);
+  const auto& right = detail::checked_span<T, S>(b);
+  const auto scale = detail::checked_scalar<detail::compute_t<T>>("gemm", alpha);
+  const auto carry = detail::checked_scalar<detail::compute_t<T>>("gemm", beta);
+  const auto kernel = [&](const TensorSpan<T, S>& result) {
+    copy_kernel(typename S::backend{}, result, detail::const_span(c.span));
+    matmul_kernel(typename S::backend{}, "gemm", plan, scale, left, right, carry, result);
+  };
+  detail::produce<T, S>("gemm", c, plan.result_shape, detail::InPlace::never, kernel, left, right);
+}
+
+/// `alpha * matmul(a, b) + beta * c`, where `c` broadcasts to the product and stays as it is.
+template <detail::ScalarOperand Alpha, DenseOperand A, DenseOperand B, detail::ScalarOperand Beta, DenseOperand C,
+          Destination Out = NewResult>
+auto gemm(Alpha alpha, const A& a, const B& b, Beta beta, const C& c, const Out& out = {}) {
+  const Shape shape = detail::plan_matmul("gemm", a.shape(), b.shape()).result_shape;
+  detail::check_broadcasts_to("gemm", c.shape(), shape);
+  auto result = clone(detail::checked_span<element_t<A>, space_t<A>>(c).broadcast_to(shape));
+  gemm(alpha, a, b, beta, into(result));
+  return detail::deliver("gemm", std::move(result), out);
+}
+
+/// NumPy's `dot`: sums over the last axis of `a` and the last but one of `b` (its only one, if it has one), keeping all
+/// the other axes of both. With an operand of rank 0 it multiplies. Nothing is conjugated.
+template <DenseOperand A, DenseOperand B, Destination Out = NewResult>
+auto dot(const A& a, const B& b, const Out& out = {}) {
+  const auto right = detail::checked_span<element_t<A>, space_t<A>>(b);
+  if (a.rank() == 0 || b.rank() == 0) return detail::apply("dot", detail::Multiply{}, out, a, right);
+  if (b.rank() <= 2) return detail::multiply_matrices("dot", a, right, out);
+  if (a.extent(-1) != b.extent(-2)) {
+    detail::fail<ShapeError>("dot: cannot multiply {} by {}: inner extents {} and {} differ", a.shape(), b.shape(),
+                             a.extent(-1), b.extent(-2));
+  }
+  const Shape others = b.shape().without(b.rank() - 2);
+  const Shape shape = a.shape().without(a.rank() - 1).joined(others);
+  const auto matrix = reshape(right.moveaxis(-2, 0), {b.extent(-2), detail::product(others, 0, others.size())});
+  return detail::deliver("dot", detail::multiply_matrices("dot", a, matrix, NewResult{}).view(shape), out);
+}
+
+/// Every product of an element of `a` with one of `b`, as a matrix.
+template <DenseOperand A, DenseOperand B, Destination Out = NewResult>
+auto outer(const A& a, const B& b, const Out& out = {}) {
+  using T = element_t<A>;
+  const auto column = ravel(a).unsqueeze(1);
+  const auto row = ravel(detail::checked_span<T, space_t<A>>(b));
+  return detail::apply_into<T, space_t<A>>("outer", detail::Multiply{}, out, {a.size(), b.size()}, column.const_span(),
+                                           row.const_span());
+}
+
+}  // namespace TENSPAN_ISA
+}  // namespace tenspan

@@ -1,0 +1,103 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <ostream>
+#include <string>
+#include <vector>
+
+#include "tenspan/core/number_format.hpp"
+#include "tenspan/ops/copy.hpp"
+
+namespace tenspan {
+namespace detail {
+
+/// Lays out words in nested brackets, and decides which elements a large tensor shows.
+class TensorPrinter {
+ public:
+  explicit TensorPrinter(const Layout& layout) : layout_(layout) {}
+
+  /// The offsets of the elements to show, in order.
+  [[gnu::cold]] void list_offsets(std::vector<std::int64_t>& offsets, std::int64_t axis = 0,
+                                  std::int64_t offset = 0) const {
+    if (axis == layout_.rank()) return offsets.push_back(offset);
+    for (std::int64_t index = 0; index < layout_.shape()[axis]; index = after(axis, index)) {
+      list_offsets(offsets, axis + 1, offset + index * layout_.strides()[axis]);
+    }
+  }
+
+  /// Appends one block, taking its elements' words from `words` on.
+  [[gnu::cold]] void write(std::string& text, const std::string*& words, std::int64_t axis = 0) const {
+    const bool innermost = axis + 1 == layout_.rank();
+    text.push_back('[');
+    for (std::int64_t index = 0; index < layout_.shape()[axis]; index = after(axis, index)) {
+      if (index > 0) separate(text, axis, words->size());
+      innermost ? static_cast<void>(text.append(*words++)) : write(text, words, axis + 1);
+      if (after(axis, index) == index + 1) continue;
+      separate(text, axis, gap.size());
+      text.append(gap);
+    }
+    text.push_back(']');
+  }
+
+ private:
+  static constexpr std::int64_t most_shown_in_full = 1000;
+  static constexpr std::int64_t edge_items = 3;
+  static constexpr std::size_t line_width = 75;
+  static constexpr std::string_view gap = "...";
+
+  /// The next index to show.
+  [[nodiscard]] std::int64_t after(std::int64_t axis, std::int64_t index) const {
+    const bool skips = layout_.size() > most_shown_in_full && index + 1 == edge_items;
+    return skips ? std::max(index + 1, layout_.shape()[axis] - edge_items) : index + 1;
+  }
+
+  void separate(std::string& text, std::int64_t axis, std::size_t next_width) const {
+    const auto rank = static_cast<std::size_t>(layout_.rank());
+    const auto depth = static_cast<std::size_t>(axis) + 1;
+    const std::size_t column = text.size() - (text.rfind('\n') + 1);
+    if (depth == rank && column + 1 + next_width + rank <= line_width) return text.push_back(' ');
+    text.erase(text.find_last_not_of(' ') + 1);
+    text.append(std::max<std::size_t>(rank - depth, 1), '\n').append(depth, ' ');
+  }
+
+  const Layout& layout_;
+};
+
+}  // namespace detail
+
+inline namespace TENSPAN_ISA {
+
+/// The elements as NumPy's `print` writes them, whatever the locale. Past 1,000 elements only the edges are shown.
+template <DenseOperand A>
+std::string to_string(const A& a) {
+  if constexpr (!detail::HostAccessible<space_t<A>>) {
+    return to_string(to<Host>(a));
+  } else {
+    if (a.empty()) return "[]";
+    if (a.rank() == 0) return detail::format_alone(a.item());
+    const detail::TensorPrinter printer(a.layout());
+    std::vector<std::int64_t> offsets;
+    printer.list_offsets(offsets);
+    std::vector<element_t<A>> values;
+    for (const std::int64_t offset : offsets) values.push_back(a.data()[offset]);
+    const std::vector<std::string> words = detail::format_column(values);
+    const std::string* next = words.data();
+    std::string text;
+    printer.write(text, next);
+    return text;
+  }
+}
+
+/// Writes `to_string(a)`.
+template <DenseOperand A>
+std::ostream& operator<<(std::ostream& stream, const A& a) {
+  return stream << to_string(a);
+}
+
+}  // namespace TENSPAN_ISA
+
+/// Writes the type's name.
+inline std::ostream& operator<<(std::ostream& stream, DType dtype) { return stream << to_string(dtype); }
+
+}  // namespace tenspan

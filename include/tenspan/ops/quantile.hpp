@@ -1,0 +1,79 @@
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <span>
+
+#include "tenspan/cpu/quantile.hpp"
+#include "tenspan/ops/reduction_options.hpp"
+
+namespace tenspan {
+namespace detail::inline TENSPAN_ISA {
+
+inline void check_fraction(double fraction) {
+  if (!(fraction >= 0 && fraction <= 1)) fail<ValueError>("quantile: {} is not between 0 and 1", fraction);
+}
+
+template <DenseOperand A, class... Options>
+auto one_quantile(const char* op, const A& a, double fraction, const Axes& axes, const Options&... options) {
+  check_fraction(fraction);
+  if constexpr (OnOrdered::admits<element_t<A>>()) {
+    const auto kernel = [&](AxisSet reduced, const auto& target, const auto& source) {
+      quantile_kernel(backend_t<A>{}, fraction, reduced, target, source);
+    };
+    return reduce_with<mean_t<element_t<A>>>(op, a, axes, kernel, options...);
+  } else {
+    return placeholder<A, destination_t<Options...>>();
+  }
+}
+
+}  // namespace detail::inline TENSPAN_ISA
+
+inline namespace TENSPAN_ISA {
+
+/// The middle value, or the mean of the middle two; NaN if any element is, or if there are none. Integers give double.
+template <DenseOperand A, detail::ReductionOption... Options>
+auto median(const A& a, const Axes& axes, const Options&... options) {
+  return detail::one_quantile("median", a, 0.5, axes, options...);
+}
+TENSPAN_OVER_ALL_AXES(median, detail::KeepDims)
+
+/// The value a `fraction` of the way through the sorted elements, interpolated linearly as NumPy does by default.
+/// Throws ValueError unless the fraction is between 0 and 1.
+template <DenseOperand A, detail::ReductionOption... Options>
+auto quantile(const A& a, double fraction, const Axes& axes, const Options&... options) {
+  return detail::one_quantile("quantile", a, fraction, axes, options...);
+}
+
+/// The quantile of all elements.
+template <DenseOperand A, detail::ReductionOption... Options>
+auto quantile(const A& a, double fraction, const Options&... options) {
+  return quantile(a, fraction, detail::all_axes(a.rank()), options...);
+}
+
+/// Several quantiles, along a new first axis: `quantile(a, {0.25, 0.75}, {0})`.
+template <DenseOperand A, detail::ReductionOption... Options>
+auto quantile(const A& a, std::initializer_list<double> fractions, const Axes& axes, const Options&... options) {
+  using Result = detail::mean_t<element_t<A>>;
+  for (const double fraction : fractions) detail::check_fraction(fraction);
+  const detail::AxisSet reduced("quantile", axes, a.rank());
+  const Shape each = detail::reduced_shape(a.shape(), reduced, detail::OneOf<detail::KeepDims, Options...>);
+  const auto kernel = [&](const TensorSpan<Result, space_t<A>>& target) {
+    const Shape kept = detail::reduced_shape(a.shape(), reduced, true);
+    std::int64_t index = 0;
+    for (const double fraction : fractions)
+      quantile(a, fraction, axes, keepdims, into(target.slice(index++).view(kept)));
+  };
+  return detail::produce<Result, space_t<A>>("quantile", detail::destination_among(options...),
+                                             Shape(fractions.size()).joined(each), detail::InPlace::never, kernel,
+                                             detail::const_span(a));
+}
+
+/// Several quantiles of all elements.
+template <DenseOperand A, detail::ReductionOption... Options>
+auto quantile(const A& a, std::initializer_list<double> fractions, const Options&... options) {
+  return quantile(a, fractions, detail::all_axes(a.rank()), options...);
+}
+
+}  // namespace TENSPAN_ISA
+}  // namespace tenspan

@@ -1,0 +1,200 @@
+#pragma once
+
+// Where an op's result goes: a new tensor, or a given output. Every op ends in `produce`, which holds the rules.
+
+#include <concepts>
+#include <cstdint>
+#include <span>
+#include <type_traits>
+
+#include "tenspan/core/overlap.hpp"
+#include "tenspan/cpu/copy.hpp"
+#include "tenspan/ops/operand.hpp"
+
+namespace tenspan {
+
+/// An op's default last argument: return a new tensor. It lands on the operands' device, or else on `device`.
+struct NewResult {
+  int device = detail::default_device;
+};
+
+/// As the last argument of an op that creates a tensor: put it on this device of its space.
+inline NewResult on_device(int device) {
+  if (device < 0) detail::fail<ValueError>("on_device: there is no device {}", device);
+  return {device};
+}
+
+/// A given output; see `into`.
+template <class T, Space S>
+struct Into {
+  using value_type = T;
+  using space = S;
+
+  TensorSpan<T, S> span;
+  /// Keeps a temporary tensor's elements alive.
+  Memory memory;
+};
+
+/// As an op's last argument: write the result into this tensor or view, and return nothing. It must have the result's
+/// shape and type. It may overlap the inputs, but not itself.
+template <DenseOperand A>
+Into<element_t<A>, space_t<A>> into(A&& output) {
+  static_assert(
+      !std::is_const_v<typename std::remove_cvref_t<A>::element_type>,
+      "this tensor is read-only, as a broadcast or a mapped file is: clone it to get one that can be written");
+  Into<element_t<A>, space_t<A>> result{{const_cast<element_t<A>*>(output.data()), output.layout(), output.device()},
+                                        {}};
+  if constexpr (!std::is_lvalue_reference_v<A> && requires { output.memory(); }) result.memory = output.memory();
+  return result;
+}
+
+namespace detail {
+
+template <class Out>
+inline constexpr bool is_into = false;
+template <class T, class S>
+inline constexpr bool is_into<Into<T, S>> = true;
+
+}  // namespace detail
+
+/// What an op takes last: `into(output)`, or nothing.
+template <class Out>
+concept Destination = std::same_as<std::remove_cvref_t<Out>, NewResult> || detail::is_into<std::remove_cvref_t<Out>>;
+
+namespace detail::inline TENSPAN_ISA {
+
+/// Whether a kernel may be given an output that is the very same view as one of its inputs.
+enum class InPlace : std::uint8_t { never, allowed };
+
+/// An input as the checks see it. A constant has no layout.
+struct CheckedInput {
+  RawView view;
+  int device;
+};
+
+template <class T, class S>
+CheckedInput checked_input(const TensorSpan<T, S>& span) {
+  return {{span.data(), &span.layout(), sizeof(T)}, span.device()};
+}
+
+template <class T>
+CheckedInput checked_input(const Constant<T>& /*constant*/) {
+  return {{nullptr, nullptr, 0}, default_device};
+}
+
+/// The one device of the inputs and of `device`, where either is known. Throws ValueError if they differ.
+TENSPAN_INLINE int common_device(const char* op, int device, std::span<const CheckedInput> inputs) {
+  for (const CheckedInput& input : inputs) {
+    if (device == default_device) device = input.device;
+    if (input.device != device && input.device != default_device) {
+      fail<ValueError>("{}: the operands are on devices {} and {}; move one with to", op, device, input.device);
+    }
+  }
+  return device;
+}
+
+/// Refuses an output that does not fit, and says whether the kernel can write to it directly.
+[[gnu::noinline]] inline bool check_output(const char* op, const CheckedInput& output, const Shape& shape,
+                                           InPlace in_place, std::span<const CheckedInput> inputs) {
+  const Layout& layout = *output.view.layout;
+  if (layout.shape() != shape)
+    fail<ShapeError>("{}: the output has shape {}, but the result has shape {}", op, layout.shape(), shape);
+  if (may_overlap_itself(layout)) {
+    fail<ShapeError>("{}: the output, of shape {} and strides {}, overlaps itself", op, shape, layout.strides());
+  }
+  common_device(op, output.device, inputs);
+  for (const CheckedInput& input : inputs) {
+    if (input.view.layout == nullptr || (in_place == InPlace::allowed && same_elements(output.view, input.view)))
+      continue;
+    if (may_overlap(output.view, input.view)) return false;
+  }
+  return true;
+}
+
+/// Whether a destination takes results of type `T` in the space `S`; one compile error if not.
+template <class T, class S, class Out>
+consteval bool accepts() {
+  if constexpr (is_into<Out>) {
+    constexpr bool same_space = std::same_as<typename Out::space, S>;
+    constexpr bool same_type = std::same_as<typename Out::value_type, T>;
+    static_assert(same_space, "the output is in another space than the inputs: copy between spaces with to<Space>");
+    static_assert(same_type || !same_space, "the output's element type is not the result's: convert with astype");
+    return same_space && same_type;
+  }
+  return true;
+}
+
+/// Calls `kernel(span)` to fill a result of the given shape, and returns that if it is new. The span never overlaps
+/// an input, unless it is that very view and `in_place` allows it.
+template <class T, class S, Destination Out, class Kernel>
+auto produce_from(const char* op, const Out& out, const Shape& shape, InPlace in_place, const Kernel& kernel,
+                  std::span<const CheckedInput> inputs) {
+  if constexpr (!is_into<Out>) {
+    auto result = allocate_tensor<T, S>(op, shape, common_device(op, out.device, inputs));
+    kernel(TensorSpan<T, S>(result));
+    return result;
+  } else if constexpr (accepts<T, S, Out>()) {
+    if (check_output(op, checked_input(out.span), shape, in_place, inputs)) return kernel(out.span);
+    const auto apart = produce_from<T, S>(op, NewResult{out.span.device()}, shape, in_place, kernel, {});
+    copy_kernel(typename S::backend{}, out.span, apart.const_span());
+  }
+}
+
+/// `produce_from` for a fixed number of spans and constants.
+template <class T, class S, Destination Out, class Kernel, class... Inputs>
+auto produce(const char* op, const Out& out, const Shape& shape, InPlace in_place, const Kernel& kernel,
+             const Inputs&... inputs) {
+  if constexpr (sizeof...(Inputs) == 0) {
+    return produce_from<T, S>(op, out, shape, in_place, kernel, {});
+  } else {
+    const CheckedInput checked[] = {checked_input(inputs)...};
+    return produce_from<T, S>(op, out, shape, in_place, kernel, checked);
+  }
+}
+
+/// `produce` for a kernel that updates `base`: the output may be that very view, but none of the other inputs.
+template <class T, class S, Destination Out, class Kernel, class... Inputs>
+auto produce_updating(const char* op, const Out& out, const Kernel& kernel, const TensorSpan<const T, S>& base,
+                      const Inputs&... inputs) {
+  InPlace in_place = InPlace::allowed;
+  if constexpr (is_into<Out>) {
+    if ((same_elements(checked_input(out.span).view, checked_input(inputs).view) || ...)) in_place = InPlace::never;
+  }
+  return produce<T, S>(op, out, base.shape(), in_place, kernel, base, inputs...);
+}
+
+/// Returns a finished new result, or copies it to a given output.
+template <class T, class S, Destination Out>
+auto deliver(const char* op, Tensor<T, Dense<S>> result, const Out& out) {
+  if constexpr (is_into<Out>) {
+    const auto kernel = [&](const TensorSpan<T, S>& target) {
+      copy_kernel(typename S::backend{}, target, result.const_span());
+    };
+    produce<T, S>(op, out, result.shape(), InPlace::never, kernel, result.const_span());
+  } else {
+    return result;
+  }
+}
+
+/// The shape that the inputs broadcast to: the given output's, which they must fit, or else the smallest.
+template <Destination Out, class... Inputs>
+Shape broadcast_result_shape(const char* op, const Out& out, const Inputs&... inputs) {
+  Shape shape;
+  (broadcast_with(op, shape, inputs), ...);
+  if constexpr (is_into<Out>) {
+    if (shape == out.span.shape()) return shape;
+    check_broadcasts_to(op, shape, out.span.shape());
+    return out.span.shape();
+  } else {
+    return shape;
+  }
+}
+
+/// What an op returns after a compile error, so that the code round it still compiles and adds no second error.
+template <class A, class Out>
+auto placeholder() {
+  if constexpr (!is_into<Out>) return TensorLike<A>();
+}
+
+}  // namespace detail::inline TENSPAN_ISA
+}  // namespace tenspan
