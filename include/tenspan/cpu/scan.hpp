@@ -27,12 +27,13 @@ void scan_rows(Out* target, const T* source, const AroundAxis& around) {
   });
 }
 
+inline constexpr std::int64_t scan_strip_width = 1024;
+
 template <class Reducer, class Out, class T>
 void scan_columns(Out* target, const T* source, const AroundAxis& around) {
   using Total = running_t<Out>;
-  constexpr std::int64_t width = 1024;
-  for_each_strip(around, width, 1, [=](std::int64_t first, std::int64_t columns) {
-    StackBuffer<width * sizeof(Total)> buffer;
+  for_each_strip(around, scan_strip_width, 1, [=](std::int64_t first, std::int64_t columns) {
+    StackBuffer<scan_strip_width * sizeof(Total)> buffer;
     auto* const totals = reinterpret_cast<Total*>(buffer.bytes);
     for (std::int64_t row = 0; row < around.length; ++row) {
       const std::int64_t start = first + row * around.inner;

@@ -1,0 +1,5 @@
+#pragma once
+
+// Reading and writing files.
+
+#include "tenspan/io/npy.hpp"
