@@ -1,0 +1,45 @@
+#include "tenspan/math/exponential.hpp"
+
+#include "math/sweep.hpp"
+
+namespace math_tests {
+namespace {
+
+TEST(Accuracy, Exp) {
+  check_unary<detail::Exp>([](auto x) { return std::exp(x); }, 4, 400'000);
+}
+
+TEST(Accuracy, Tanh) {
+  check_unary<detail::Tanh>([](auto x) { return std::tanh(x); }, 4, 400'000);
+}
+
+TEST(Accuracy, Sigmoid) {
+  check_unary<detail::Sigmoid>([](auto x) { return 1 / (1 + std::exp(-x)); }, 4, 400'000);
+}
+
+TEST(Accuracy, Erf) {
+  check_unary<detail::Erf>([](auto x) { return std::erf(x); }, 4, 400'000);
+}
+
+TEST(Exponential, IsExactWhereUsersRelyOnIt) {
+  EXPECT_EQ(detail::Exp{}(0.0F), 1);
+  EXPECT_EQ(detail::Sigmoid{}(0.0F), 0.5F);
+  for (const float large : {30.0F, 1e30F, std::numeric_limits<float>::infinity()}) {
+    EXPECT_EQ(detail::Tanh{}(large), 1);
+    EXPECT_EQ(detail::Erf{}(-large), -1);
+    EXPECT_EQ(detail::Sigmoid{}(large), 1);
+  }
+}
+
+TEST(Exponential, BoundedFunctionsStayWithinOne) {
+  const Arguments<float> arguments = whole_range<float>(40'000);
+  using Batch = detail::Batch<float, 2>;
+  for (const auto& results :
+       {evaluate<Batch, float>(detail::Tanh{}, arguments), evaluate<Batch, float>(detail::Erf{}, arguments),
+        evaluate<Batch, float>(detail::Sigmoid{}, arguments)}) {
+    EXPECT_TRUE(std::ranges::none_of(results, [](float result) { return std::abs(result) > 1; }));
+  }
+}
+
+}  // namespace
+}  // namespace math_tests

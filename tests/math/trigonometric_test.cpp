@@ -1,0 +1,73 @@
+#include "tenspan/math/trigonometric.hpp"
+
+#include "math/sweep.hpp"
+
+namespace math_tests {
+namespace {
+
+TEST(Accuracy, Sin) {
+  check_unary<detail::Sin>([](auto x) { return std::sin(x); });
+}
+
+TEST(Accuracy, Cos) {
+  check_unary<detail::Cos>([](auto x) { return std::cos(x); });
+}
+
+TEST(Accuracy, Tan) {
+  check_unary<detail::Tan>([](auto x) { return std::tan(x); });
+}
+
+TEST(Accuracy, Arcsin) {
+  check_unary<detail::Arcsin>([](auto x) { return std::asin(x); });
+}
+
+TEST(Accuracy, Arccos) {
+  check_unary<detail::Arccos>([](auto x) { return std::acos(x); });
+}
+
+TEST(Accuracy, Arctan) {
+  check_unary<detail::Arctan>([](auto x) { return std::atan(x); });
+}
+
+TEST(Accuracy, Sinh) {
+  check_unary<detail::Sinh>([](auto x) { return std::sinh(x); });
+}
+
+TEST(Accuracy, Cosh) {
+  check_unary<detail::Cosh>([](auto x) { return std::cosh(x); });
+}
+
+TEST(Accuracy, Arcsinh) {
+  check_unary<detail::Arcsinh>([](auto x) { return std::asinh(x); });
+}
+
+TEST(Accuracy, Arccosh) {
+  check_unary<detail::Arccosh>([](auto x) { return std::acosh(x); });
+}
+
+TEST(Accuracy, Arctanh) {
+  check_unary<detail::Arctanh>([](auto x) { return std::atanh(x); });
+}
+
+TEST(Accuracy, Exp2) {
+  check_unary<detail::Exp2>([](auto x) { return std::exp2(x); });
+}
+
+TEST(Accuracy, Expm1) {
+  check_unary<detail::Expm1>([](auto x) { return std::expm1(x); });
+}
+
+TEST(Accuracy, Cbrt) {
+  check_unary<detail::Cbrt>([](auto x) { return std::cbrt(x); });
+}
+
+TEST(Accuracy, Arctan2) {
+  check_binary<detail::Arctan2>([](auto y, auto x) { return std::atan2(y, x); });
+}
+
+TEST(Accuracy, Hypot) {
+  check_binary<detail::Hypot>([](auto x, auto y) { return std::hypot(x, y); });
+}
+
+}  // namespace
+}  // namespace math_tests
