@@ -41,8 +41,8 @@ class AnyTensor {
       dense_ = {tensor.memory(), reinterpret_cast<const std::uint8_t*>(tensor.data()), tensor.layout(),
                 tensor.device()};
     } else {
-      const detail::Layout shape_only("AnyTensor", tensor.shape());
-      dense_ = {Memory(), nullptr, shape_only, tensor.device()};
+      dense_ = {Memory(), nullptr, detail::Layout(), tensor.device()};
+      other_shape_ = tensor.shape();
       other_ = std::make_shared<const Tensor<T, S>>(tensor);
     }
   }
@@ -58,11 +58,11 @@ class AnyTensor {
   /// Whether only `as<const T>()` is allowed.
   [[nodiscard]] bool is_read_only() const { return read_only_; }
   /// The extent of each axis.
-  [[nodiscard]] const Shape& shape() const { return dense_.shape(); }
+  [[nodiscard]] const Shape& shape() const { return other_ != nullptr ? other_shape_ : dense_.shape(); }
   /// The number of axes.
-  [[nodiscard]] std::int64_t rank() const { return dense_.rank(); }
-  /// The product of the extents.
-  [[nodiscard]] std::int64_t size() const { return dense_.size(); }
+  [[nodiscard]] std::int64_t rank() const { return shape().size(); }
+  /// The product of the extents. Throws ShapeError if it overflows, as a sparse tensor's may.
+  [[nodiscard]] std::int64_t size() const { return detail::checked_size("size", shape()); }
 
   /// Whether `as<T, S>()` would succeed.
   template <Element T, Storage S = Dense<Host>>
@@ -105,9 +105,10 @@ class AnyTensor {
   }
 
   // A dense tensor is held here with its type erased, so it costs no allocation. Any other layout keeps only its
-  // shape and device here, and the tensor itself in `other_`.
+  // device here, and the tensor itself in `other_`.
   Tensor<const std::uint8_t> dense_;
   std::shared_ptr<const void> other_;
+  Shape other_shape_;
   const detail::StorageInfo* storage_ = &detail::storage_info<Dense<Host>>;
   DType dtype_ = DType::float32;
   bool read_only_ = false;

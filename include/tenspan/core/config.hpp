@@ -17,8 +17,10 @@
 // Forced inlining keeps SIMD values in registers. Unoptimised builds gain nothing from it but huge stack frames.
 #if defined(__OPTIMIZE__)
 #define TENSPAN_INLINE [[gnu::always_inline]] inline
+#define TENSPAN_INLINE_LAMBDA __attribute__((always_inline))
 #else
 #define TENSPAN_INLINE inline
+#define TENSPAN_INLINE_LAMBDA
 #endif
 
 #if defined(__CUDACC__) || !defined(__OPTIMIZE__)

@@ -98,6 +98,11 @@ class Half {
   TENSPAN_HOST_DEVICE static constexpr float narrow(Number value) {
     if constexpr (std::same_as<Number, float> || sizeof(Number) <= 2) {
       return static_cast<float>(value);
+    } else if constexpr (std::integral<Number> && sizeof(Number) == 8) {
+      // Bits that a double would round away leave a mark in the lowest bit that it keeps.
+      const auto nearest = static_cast<double>(value);
+      const bool exact = (nearest < 0x1p53 && nearest > -0x1p53) || (value & 0x7ff) == 0;
+      return round_to_odd(exact ? nearest : static_cast<double>((value & ~Number{0x7ff}) | 0x800));
     } else {
       return round_to_odd(static_cast<double>(value));
     }

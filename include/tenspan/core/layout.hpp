@@ -16,10 +16,12 @@ class Layout {
   constexpr Layout() = default;
 
   /// Row-major. Throws ShapeError, naming `op`, for a negative extent or an overflowing size.
-  Layout(const char* op, const Shape& shape) : shape_(shape), strides_(), size_(checked_size(op, shape)) {
-    for (std::int64_t axis = 0; axis < rank(); ++axis) strides_.push_back(1);
-    for (std::int64_t axis = rank() - 1; axis > 0; --axis) {
-      strides_[axis - 1] = strides_[axis] * (shape[axis] > 0 ? shape[axis] : 1);
+  TENSPAN_INLINE Layout(const char* op, const Shape& shape)
+      : shape_(shape), strides_(), size_(checked_size(op, shape)) {
+    strides_.resize(shape.size());
+    for (std::int64_t axis = shape.size() - 1, stride = 1; axis >= 0; --axis) {
+      strides_[axis] = stride;
+      stride *= shape[axis] > 0 ? shape[axis] : 1;
     }
   }
 
@@ -40,6 +42,9 @@ class Layout {
   [[nodiscard]] TENSPAN_HOST_DEVICE constexpr std::int64_t size() const { return size_; }
   [[nodiscard]] TENSPAN_HOST_DEVICE constexpr bool is_contiguous() const { return contiguous_; }
 
+  /// A copy made member by member, which compilers inline where for the whole they would call `memcpy`.
+  [[nodiscard]] TENSPAN_HOST_DEVICE constexpr Layout copy() const { return {shape_, strides_, size_, contiguous_}; }
+
   /// The stride along `axis` of a shape of `result_rank` axes that this layout is broadcast to.
   [[nodiscard]] constexpr std::int64_t broadcast_stride(std::int64_t axis, std::int64_t result_rank) const {
     const std::int64_t own = axis - (result_rank - rank());
@@ -58,6 +63,9 @@ class Layout {
   }
 
  private:
+  TENSPAN_HOST_DEVICE constexpr Layout(const Shape& shape, const Strides& strides, std::int64_t size, bool contiguous)
+      : shape_(shape), strides_(strides), size_(size), contiguous_(contiguous) {}
+
   Shape shape_{0};
   Strides strides_{1};
   std::int64_t size_ = 0;

@@ -164,29 +164,37 @@ std::vector<std::string> format_column(const std::vector<T>& values) {
   return words;
 }
 
+/// A real number in the fewest digits that identify it, with a point only if it has a fraction.
+template <class T>
+std::string format_shortest(T value) {
+  if (std::isnan(static_cast<double>(value))) return "nan";
+  if constexpr (HalfFloat<T>) {
+    std::string text = format_column(std::vector<T>{value}).front();
+    const std::size_t last = std::min(text.find('e'), text.size()) - 1;
+    return text[last] == '.' ? text.erase(last, 1) : text;
+  } else {
+    char text[64];
+    const T size = std::abs(value);
+    const bool plain = size == 0 || (size >= T(1e-4) && size < (sizeof(T) == 4 ? T(1e6) : T(1e16)));
+    const auto style = plain ? std::chars_format::fixed : std::chars_format::scientific;
+    return {text, std::to_chars(text, text + sizeof(text), value, style).ptr};
+  }
+}
+
 /// A value that stands alone, with all the digits that it needs.
 template <class T>
 std::string format_alone(T value) {
   if constexpr (Complex<T>) {
-    const bool negative = std::signbit(value.imag()) && !std::isnan(value.imag());
-    return fill_in("({}{}{}j)", {describe(value.real()), negative ? "-" : "+", describe(std::abs(value.imag()))});
+    const std::string imaginary = format_shortest(value.imag());
+    if (value.real() == 0 && !std::signbit(value.real())) return imaginary + "j";
+    return fill_in("({}{}{}j)", {format_shortest(value.real()), imaginary.starts_with('-') ? "" : "+", imaginary});
   } else if constexpr (std::same_as<T, bool>) {
     return value ? "True" : "False";
   } else if constexpr (Integer<T>) {
     return describe(value);
   } else {
-    if (std::isnan(static_cast<double>(value))) return "nan";
-    std::string text = format_column(std::vector<T>{value}).front();
-    if constexpr (!HalfFloat<T>) {
-      char exact[64];
-      const bool plain =
-          value == 0 || (std::abs(value) >= T(1e-4) && std::abs(value) < (sizeof(T) == 4 ? T(1e6) : T(1e16)));
-      text.assign(exact, std::to_chars(exact, exact + sizeof(exact), value,
-                                       plain ? std::chars_format::fixed : std::chars_format::scientific)
-                             .ptr);
-    }
-    if (text.find_first_of(".en") == std::string::npos) text.push_back('.');
-    return text.back() == '.' ? text.append("0") : text;
+    const std::string text = format_shortest(value);
+    return text.find_first_of(".en") == std::string::npos ? text + ".0" : text;
   }
 }
 

@@ -100,18 +100,31 @@ inline void pause_briefly() {
   return quota > 0 && period > 0 ? std::min((quota - 1) / period + 1, unlimited) : unlimited;
 }
 
+/// The path of the group on the line of /proc/self/cgroup where one of the `markers` comes before it, or nothing.
+[[gnu::cold]] inline std::string cgroup_after(const std::string& membership,
+                                              std::initializer_list<const char*> markers) {
+  for (const char* marker : markers) {
+    const std::size_t entry = membership.find(marker);
+    if (entry == std::string::npos) continue;
+    const std::size_t start = membership.find('/', entry);
+    return membership.substr(start, membership.find('\n', start) - start);
+  }
+  return {};
+}
+
 /// `cores`, or fewer if a CPU quota applies. `root` is the cgroup mount, `membership` the text of /proc/self/cgroup.
 [[gnu::cold]] inline std::int64_t apply_cgroup_quota(std::int64_t cores, const std::string& root,
                                                      const std::string& membership) {
-  const std::size_t entry = membership.find("0::/");
-  std::string group = entry == std::string::npos ? "" : membership.substr(entry + 3);
-  group = group.substr(0, group.find('\n'));
-  for (;; group.resize(group.rfind('/'))) {
+  for (std::string group = cgroup_after(membership, {"0::/"});; group.resize(group.rfind('/'))) {
     cores = cores_in_quota(read_small_file(root + group + "/cpu.max"), cores);
     if (group.empty()) break;
   }
-  const std::string version1 = root + "/cpu/cpu.cfs_";
-  return cores_in_quota(read_small_file(version1 + "quota_us") + read_small_file(version1 + "period_us"), cores);
+  std::string group = cgroup_after(membership, {":cpu:/", ":cpu,cpuacct:/", ",cpu:/"});
+  for (;; group.resize(group.rfind('/'))) {
+    const std::string version1 = std::string(root).append("/cpu").append(group).append("/cpu.cfs_");
+    cores = cores_in_quota(read_small_file(version1 + "quota_us") + read_small_file(version1 + "period_us"), cores);
+    if (group.empty()) return cores;
+  }
 }
 
 /// The cores that this process may use, by its affinity mask and its cgroup's quota.

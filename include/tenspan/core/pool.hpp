@@ -8,8 +8,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstdlib>
+#include <iterator>
 #include <mutex>
 #include <new>
+#include <utility>
 
 #include "tenspan/core/config.hpp"
 #include "tenspan/core/memory.hpp"
@@ -38,26 +40,50 @@ struct PoolStatistics {
 
 namespace detail {
 
-/// The number of blocks in use, spread over several cache lines so that threads seldom fight for one.
+/// The number of blocks in use. A thread counts in a slot of its own, since a locked instruction would be a fifth of
+/// the time of a small op. Threads that find no free slot, or that are ending, share one.
 class LiveBlocks {
  public:
   static void add(std::int64_t change) noexcept {
-    const auto stack_region = reinterpret_cast<std::uintptr_t>(&change) >> 20;
-    shards[stack_region % shard_count].count.fetch_add(change, std::memory_order_relaxed);
+    if (own == nullptr) [[unlikely]]
+      return add_without_slot(change);
+    own->count.store(own->count.load(std::memory_order_relaxed) + change, std::memory_order_relaxed);
   }
 
   static std::int64_t total() noexcept {
-    std::int64_t sum = 0;
-    for (const Shard& shard : shards) sum += shard.count.load(std::memory_order_relaxed);
+    std::int64_t sum = shared.load(std::memory_order_relaxed);
+    for (const Slot& slot : slots) sum += slot.count.load(std::memory_order_relaxed);
     return sum;
   }
 
  private:
-  struct alignas(64) Shard {
+  struct alignas(64) Slot {
     std::atomic<std::int64_t> count;
+    std::atomic<bool> taken;
   };
-  static constexpr std::size_t shard_count = 31;
-  static inline Shard shards[shard_count];
+
+  struct Claim {
+    Claim() noexcept {
+      for (Slot* slot = slots; own == nullptr && slot != std::end(slots); ++slot) {
+        if (!slot->taken.exchange(true)) own = slot;
+      }
+    }
+    ~Claim() {
+      if (own != nullptr) std::exchange(own, nullptr)->taken = false;
+    }
+  };
+
+  [[gnu::noinline]] static void add_without_slot(std::int64_t change) noexcept {
+    if (!std::exchange(has_tried, true)) {
+      static thread_local const Claim claim;
+    }
+    shared.fetch_add(change, std::memory_order_relaxed);
+  }
+
+  static inline Slot slots[256];
+  static inline std::atomic<std::int64_t> shared{0};
+  static inline thread_local Slot* own = nullptr;
+  static inline thread_local bool has_tried = false;
 };
 
 /// Freed blocks, bounded in number and bytes. The oldest leave first. Callers hold `mutex`.

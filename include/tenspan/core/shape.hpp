@@ -43,18 +43,24 @@ class AxisList {
   using iterator = const std::int64_t*;
   using const_iterator = iterator;
 
-  constexpr AxisList() = default;
+  // The unused entries are left as they are: compilers clear them with an instruction that costs as much as a small op.
+  TENSPAN_HOST_DEVICE constexpr AxisList() {
+    if (!__builtin_is_constant_evaluated()) return;
+    for (std::int64_t& value : values_) value = 0;
+  }
 
   /// From integers of any type: `{rows, 3}`, or a bare `5`.
   template <Count... Values>
     requires(sizeof...(Values) > 0 && sizeof...(Values) <= max_rank)
-  TENSPAN_HOST_DEVICE constexpr AxisList(Values... values) : values_{to_int64(values)...}, size_(sizeof...(Values)) {}
+  TENSPAN_HOST_DEVICE constexpr AxisList(Values... values) : AxisList() {
+    ((values_[size_++] = to_int64(values)), ...);
+  }
 
   /// From a container of integers, but not from a tensor. Throws ShapeError if it has more than `max_rank`.
   template <class Range>
     requires Count<typename Range::value_type> && std::forward_iterator<typename Range::iterator> &&
              (!requires(const Range& range) { range.shape(); }) && (!requires { typename Range::tag; })
-  constexpr AxisList(const Range& values) {
+  constexpr AxisList(const Range& values) : AxisList() {
     for (const auto value : values) push_back(to_int64(value));
   }
 
@@ -76,6 +82,9 @@ class AxisList {
     if (size_ == max_rank) fail<ShapeError>("shape: cannot add an axis to {}: the most is {}", *this, max_rank);
     values_[size_++] = value;
   }
+
+  /// Sets the number of entries, to at most `max_rank`. New ones must be assigned before they are read.
+  constexpr void resize(std::int64_t size) { size_ = size; }
 
   /// The entries of the axes in `[first, last)`.
   [[nodiscard]] constexpr AxisList part(std::int64_t first, std::int64_t last) const {
@@ -125,7 +134,7 @@ class AxisList {
   }
 
  private:
-  std::int64_t values_[max_rank]{};
+  std::int64_t values_[max_rank];
   std::int64_t size_ = 0;
 };
 
@@ -140,7 +149,7 @@ using Strides = detail::AxisList<detail::StridesTag>;
 namespace detail {
 
 /// The number of elements. Throws ShapeError if an extent is negative or their product overflows.
-inline std::int64_t checked_size(const char* op, const Shape& shape) {
+TENSPAN_INLINE std::int64_t checked_size(const char* op, const Shape& shape) {
   // Zero extents stay out of the product, so that the strides of an empty tensor cannot overflow either.
   std::int64_t product = 1;
   bool empty = false;

@@ -82,12 +82,15 @@ inline Selection resolve_range(const Range& range, std::int64_t extent) {
 inline std::int64_t count_unnamed_axes(const Layout& source, std::initializer_list<Subscript> subscripts) {
   std::int64_t named = 0;
   std::int64_t ellipses = 0;
+  std::int64_t rank = source.rank();
   for (const Subscript& subscript : subscripts) {
+    rank += (subscript.kind == Subscript::Kind::new_axis ? 1 : 0) - (subscript.kind == Subscript::Kind::index ? 1 : 0);
     named += subscript.kind == Subscript::Kind::index || subscript.kind == Subscript::Kind::range ? 1 : 0;
     ellipses += subscript.kind == Subscript::Kind::ellipsis ? 1 : 0;
   }
   if (ellipses > 1) fail<IndexError>("slice: {} ellipses, where one is the most", ellipses);
   if (named > source.rank()) fail<IndexError>("slice: {} indices are too many for shape {}", named, source.shape());
+  if (rank > max_rank) fail<ShapeError>("slice: rank {} is more than the most, {}", rank, max_rank);
   return source.rank() - named;
 }
 

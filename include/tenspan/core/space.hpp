@@ -6,6 +6,7 @@
 #include <new>
 #include <string_view>
 
+#include "tenspan/core/config.hpp"
 #include "tenspan/core/error.hpp"
 #include "tenspan/core/memory.hpp"
 
@@ -55,7 +56,7 @@ constexpr std::string_view name_of() {
 }
 
 template <class S>
-Memory allocate_on_device(const char* op, std::size_t bytes, int device) {
+TENSPAN_INLINE Memory allocate_on_device(const char* op, std::size_t bytes, int device) {
   if constexpr (requires { S::allocate(bytes, device); }) {
     if (device != default_device) return S::allocate(bytes, device);
   } else if (device > 0) {
@@ -66,10 +67,10 @@ Memory allocate_on_device(const char* op, std::size_t bytes, int device) {
 
 /// Allocates in a space, and turns each way in which that can fail into an AllocationError that names `op`.
 template <class S>
-Memory allocate_in(const char* op, std::size_t bytes, std::size_t alignment, int device) {
+TENSPAN_INLINE Memory allocate_in(const char* op, std::size_t bytes, std::size_t alignment, int device) {
   try {
     Memory memory = allocate_on_device<S>(op, bytes, device);
-    const bool aligned = reinterpret_cast<std::uintptr_t>(memory.data()) % alignment == 0;
+    const bool aligned = (reinterpret_cast<std::uintptr_t>(memory.data()) & (alignment - 1)) == 0;
     if (bytes == 0 || (memory.data() != nullptr && memory.size() >= bytes && aligned)) return memory;
   } catch (const AllocationError& error) {
     fail<AllocationError>("{}: {}", op, error.what());

@@ -8,6 +8,36 @@
 #include "tenspan/core/host.hpp"
 
 namespace tenspan {
+namespace detail {
+
+template <class T, class S>
+class DenseMembers;
+
+/// What a read-only span holds.
+template <class T>
+class SpanState {
+ public:
+  SpanState() = default;
+  TENSPAN_HOST_DEVICE SpanState(T* data, const Layout& layout, int device)
+      : data_(data), layout_(layout.copy()), device_(device) {}
+  TENSPAN_INLINE SpanState(const char* op, const Shape& shape) : layout_(op, shape) {}
+
+  [[nodiscard]] TENSPAN_HOST_DEVICE T* data() const { return data_; }
+  [[nodiscard]] TENSPAN_HOST_DEVICE const Layout& layout() const { return layout_; }
+  [[nodiscard]] TENSPAN_HOST_DEVICE int device() const { return device_; }
+
+  void attach(T* data, int device) {
+    data_ = data;
+    device_ = device;
+  }
+
+ private:
+  T* data_ = nullptr;
+  Layout layout_;
+  int device_ = 0;
+};
+
+}  // namespace detail
 
 /// A dense view that owns nothing: a pointer, a shape, strides and a device. It is trivially copyable, has every
 /// view of `Tensor`, and is an operand of every op. As with `std::span`, the elements must outlive it.
@@ -27,14 +57,13 @@ class TensorSpan : public detail::DenseView<TensorSpan<T, S>, T, S> {
   }
 
   /// From a layout that is known to be good.
-  TENSPAN_HOST_DEVICE TensorSpan(T* data, const detail::Layout& layout, int device)
-      : data_(data), layout_(layout), device_(device) {}
+  TENSPAN_HOST_DEVICE TensorSpan(T* data, const detail::Layout& layout, int device) : state_(data, layout, device) {}
 
   /// A read-only span of a writable one.
   template <class U>
     requires(std::same_as<const U, T> && !std::same_as<U, T>)
   TENSPAN_HOST_DEVICE TensorSpan(const TensorSpan<U, S>& other)
-      : TensorSpan(other.data(), other.layout(), other.device()) {}
+      : state_(other.data(), other.layout(), other.device()) {}
 
   TensorSpan(const TensorSpan&) = default;
   /// Rebinds the span. Assigning to a temporary would do nothing, so it does not compile.
@@ -42,25 +71,40 @@ class TensorSpan : public detail::DenseView<TensorSpan<T, S>, T, S> {
   ~TensorSpan() = default;
 
   /// The element whose indices are all zero.
-  [[nodiscard]] TENSPAN_HOST_DEVICE T* data() const { return data_; }
+  [[nodiscard]] TENSPAN_HOST_DEVICE T* data() const { return const_cast<T*>(state_.data()); }
   /// The index of the device that holds the elements.
-  [[nodiscard]] TENSPAN_HOST_DEVICE int device() const { return device_; }
+  [[nodiscard]] TENSPAN_HOST_DEVICE int device() const { return state_.device(); }
   /// The shape and strides, in the form that kernels use.
-  [[nodiscard]] TENSPAN_HOST_DEVICE const detail::Layout& layout() const { return layout_; }
+  [[nodiscard]] TENSPAN_HOST_DEVICE const detail::Layout& layout() const { return state_.layout(); }
+
+  /// The same view, read-only.
+  [[nodiscard]] const TensorSpan<const T, S>& const_span() const {
+    if constexpr (std::is_const_v<T>) {
+      return *this;
+    } else {
+      return state_;
+    }
+  }
 
  private:
   friend detail::DenseView<TensorSpan, T, S>;
+  friend detail::DenseMembers<T, S>;
+  friend TensorSpan<std::remove_const_t<T>, S>;
+
+  /// Row-major, with its data still to be attached.
+  TENSPAN_INLINE TensorSpan(const char* op, const Shape& shape) : state_(op, shape) {}
+  void attach(T* data, int device) { state_.attach(data, device); }
 
   template <class U>
   TensorSpan<U, S> rebind(U* data, const detail::Layout& layout) const {
-    return {data, layout, device_};
+    return {data, layout, device()};
   }
 
-  void check() const { detail::check_addressable("TensorSpan", data_, layout_, sizeof(T), alignof(T)); }
+  void check() const { detail::check_addressable("TensorSpan", data(), layout(), sizeof(T), alignof(T)); }
 
-  T* data_ = nullptr;
-  detail::Layout layout_;
-  int device_ = 0;
+  // A writable span holds a read-only one, so that ops can take either by reference. Copying a span's 240 bytes would
+  // show in the time of a small op.
+  std::conditional_t<std::is_const_v<T>, detail::SpanState<T>, TensorSpan<const T, S>> state_;
 };
 
 namespace detail {

@@ -16,12 +16,6 @@
 #include "tenspan/core/span.hpp"
 
 namespace tenspan {
-namespace detail {
-
-template <class T, class S>
-class DenseMembers;
-
-}  // namespace detail
 
 /// The strided layout: every element is stored.
 template <Space S>
@@ -95,11 +89,16 @@ class Pin {
 
 namespace detail {
 
+/// A request for a new dense tensor. Errors name `op`.
+struct Allocation {
+  const char* op;
+  const Shape& shape;
+  int device;
+};
+
 /// The state of a dense tensor: a span, and the memory that keeps its elements alive.
 template <class T, class S>
 class DenseMembers : public DenseView<DenseMembers<T, S>, T, S> {
-  using ReadOnlySpan = TensorSpan<const std::remove_const_t<T>, S>;
-
  public:
   /// No elements: shape `(0,)`. A tensor that has been moved from is the same.
   DenseMembers() = default;
@@ -108,12 +107,21 @@ class DenseMembers : public DenseView<DenseMembers<T, S>, T, S> {
   DenseMembers(Memory memory, T* data, const Layout& layout, int device)
       : memory_(std::move(memory)), view_(data, layout, device) {}
 
+  /// Uninitialised row-major elements. The layout is built in place, since copying it shows in the time of a small op.
+  TENSPAN_INLINE explicit DenseMembers(const Allocation& request) : view_(request.op, request.shape) {
+    memory_ = allocate_in<S>(request.op, checked_bytes(request.op, layout(), sizeof(T)), alignof(T), request.device);
+    view_.attach(static_cast<T*>(memory_.data()), memory_ ? memory_.device() : std::max(request.device, 0));
+  }
+
   template <class U>
+    requires(std::same_as<const U, T> && !std::same_as<U, T>)
   explicit DenseMembers(const DenseMembers<U, S>& other) : memory_(other.memory()), view_(other.const_span()) {}
 
   DenseMembers(const DenseMembers&) = default;
   DenseMembers(DenseMembers&& other) noexcept
-      : memory_(std::move(other.memory_)), view_(std::exchange(other.view_, {})) {}
+      : memory_(std::move(other.memory_)), view_(other.data(), other.layout(), other.device()) {
+    other.view_ = {};
+  }
   DenseMembers& operator=(const DenseMembers&) = default;
   DenseMembers& operator=(DenseMembers&& other) noexcept {
     view_ = std::exchange(other.view_, {});
@@ -123,7 +131,7 @@ class DenseMembers : public DenseView<DenseMembers<T, S>, T, S> {
   ~DenseMembers() = default;
 
   /// The element whose indices are all zero.
-  [[nodiscard]] T* data() const { return const_cast<T*>(view_.data()); }
+  [[nodiscard]] T* data() const { return view_.data(); }
   /// The index of the device that holds the elements.
   [[nodiscard]] int device() const { return view_.device(); }
   /// The memory that keeps the elements alive. It has no block if they were wrapped with no owner.
@@ -132,8 +140,10 @@ class DenseMembers : public DenseView<DenseMembers<T, S>, T, S> {
   [[nodiscard]] Pin<T, S> pin() const { return Pin<T, S>(*this); }
   /// The shape and strides, in the form that kernels use.
   [[nodiscard]] const Layout& layout() const { return view_.layout(); }
+  /// The same view with no ownership.
+  [[nodiscard]] const TensorSpan<T, S>& tensor_span() const { return view_; }
   /// The same view, read-only and with no ownership.
-  [[nodiscard]] const ReadOnlySpan& const_span() const { return view_; }
+  [[nodiscard]] const TensorSpan<const T, S>& const_span() const { return view_.const_span(); }
 
   /// The same view with no ownership.
   template <class U>
@@ -151,23 +161,13 @@ class DenseMembers : public DenseView<DenseMembers<T, S>, T, S> {
   }
 
   Memory memory_;
-  // Held read-only whatever T is, so that ops can take their inputs by reference.
-  ReadOnlySpan view_;
+  TensorSpan<T, S> view_;
 };
-
-/// Uninitialised elements in a contiguous layout.
-template <class T, class S>
-Tensor<T, Dense<S>> allocate_tensor(const char* op, const Layout& layout, int device) {
-  Memory memory = allocate_in<S>(op, checked_bytes(op, layout, sizeof(T)), alignof(T), device);
-  auto* data = static_cast<T*>(memory.data());
-  const int actual_device = memory ? memory.device() : std::max(device, 0);
-  return {std::move(memory), data, layout, actual_device};
-}
 
 /// Uninitialised row-major elements.
 template <class T, class S>
 Tensor<T, Dense<S>> allocate_tensor(const char* op, const Shape& shape, int device) {
-  return allocate_tensor<T, S>(op, Layout(op, shape), device);
+  return Tensor<T, Dense<S>>(Allocation{op, shape, device});
 }
 
 }  // namespace detail

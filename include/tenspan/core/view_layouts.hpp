@@ -126,6 +126,8 @@ inline OffsetLayout diagonal_layout(const Layout& source, std::int64_t offset, A
 inline Layout sliding_window_layout(const Layout& source, const Shape& window, const Axes& axes) {
   constexpr const char* op = "sliding_window_view";
   if (window.size() != axes.size()) fail<ShapeError>("{}: window {} does not match axes {}", op, window, axes);
+  const std::int64_t rank = source.rank() + axes.size();
+  if (rank > max_rank) fail<ShapeError>("{}: rank {} is more than the most, {}", op, rank, max_rank);
   LayoutBuilder result{source.shape(), source.strides()};
   for (std::int64_t item = 0; item < axes.size(); ++item) {
     const std::int64_t axis = Axis(axes[item]).resolve(op, source.rank());

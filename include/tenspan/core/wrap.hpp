@@ -27,6 +27,7 @@ template <class S, class T, class MakeLayout, class Release>
 Tensor<T, Dense<S>> wrap_owned(const char* op, T* data, MakeLayout make_layout, Release release, int device) {
   Layout layout;
   try {
+    if (device < 0) fail<ValueError>("{}: there is no device {}", op, device);
     layout = make_layout();
     check_addressable(op, data, layout, sizeof(T), alignof(T));
   } catch (...) {

@@ -14,7 +14,7 @@ namespace tenspan::detail::inline TENSPAN_ISA {
 inline void stream_copy(std::byte* target, const std::byte* source, std::int64_t bytes) {
   constexpr std::int64_t line = host_alignment;
   constexpr std::int64_t step = sizeof(Register<std::uint64_t>);
-  const auto head = std::min(bytes, static_cast<std::int64_t>(-reinterpret_cast<std::uintptr_t>(target) % line));
+  const auto head = std::min(bytes, bytes_to_line(target));
   const std::int64_t end = head + (bytes - head) / line * line;
   if (head > 0) std::memcpy(target, source, static_cast<std::size_t>(head));
   for (std::int64_t at = head; at < end; at += step) stream_bytes(target + at, load_bytes<std::uint64_t>(source + at));
@@ -27,24 +27,23 @@ class Copier {
   Copier(const RawOperand& target, const RawOperand& source) : target_(target), source_(source), plan_(make_plan()) {}
 
   void run() const {
-    const bool staged = plan_.kind == LoopKind::transposed && plan_.axes[0].strides[0] == 1 &&
-                        std::min(plan_.axes[0].extent, plan_.axes[1].extent) >= 16;
     const std::int64_t size = target_.element_size;
-    const bool streaming = target_.layout->size() * size >= streaming_bytes;
+    const bool transposed = plan_.kind == LoopKind::transposed;
+    const std::int64_t height = std::min(plan_.axes[1].extent, std::max<std::int64_t>(line / size, 16));
+    const bool streaming = transposed && plan_.axes[0].strides[0] == 1 && plan_.axes[0].extent >= 256 && height >= 16 &&
+                           target_.layout->size() * size >= streaming_bytes;
     const std::int64_t capacity =
-        plan_.kind == LoopKind::rows && plan_.axes[0].extent >= 8 ? task_elements : stage_bytes / size;
-    const std::int64_t height = std::min(plan_.axes[1].extent, std::int64_t{64});
-    const Tiling tiling(plan_, plan_.kind == LoopKind::transposed ? capacity / height / 16 * 16 : capacity, capacity);
+        plan_.kind == LoopKind::rows && plan_.axes[0].extent >= 8 ? task_elements : tile_bytes / size;
+    const Tiling tiling(plan_, transposed ? capacity / height / line * line : capacity, capacity, streaming);
     tiling.partition().run([&](std::int64_t begin, std::int64_t end, std::int64_t /*member*/) {
-      for (std::int64_t index = begin; index < end; ++index) {
-        staged ? copy_staged(tiling[index], streaming) : copy_direct(tiling[index]);
-      }
+      for (; begin < end; ++begin) streaming ? stream_tile(tiling[begin]) : copy_tile(tiling[begin]);
       if (streaming) finish_streaming();
     });
   }
 
  private:
-  static constexpr std::int64_t stage_bytes = 16 << 10;
+  static constexpr std::int64_t line = host_alignment;
+  static constexpr std::int64_t tile_bytes = 16 << 10;
 
   [[nodiscard]] LoopPlan make_plan() const {
     const Layout* const layouts[] = {target_.layout, source_.layout};
@@ -60,19 +59,22 @@ class Copier {
     return {source_.data + tile.offsets[1] * source_.element_size, plan_.axes[1].strides[1], plan_.axes[0].strides[1]};
   }
 
-  void copy_direct(const Tile& tile) const { target_.copy(target_of(tile), source_of(tile), tile.rows, tile.columns); }
+  void copy_tile(const Tile& tile) const { target_.copy(target_of(tile), source_of(tile), tile.rows, tile.columns); }
 
-  /// Rows a power of two apart fall in one cache set and evict each other. Through a buffer, each line of the source
-  /// and of the target is finished in one visit.
-  void copy_staged(const Tile& tile, bool streaming) const {
-    StackBuffer<stage_bytes> stage;
-    target_.copy({stage.bytes, tile.columns, 1}, source_of(tile), tile.rows, tile.columns);
-    const Strided<std::byte> target = target_of(tile);
-    if (!streaming) return target_.copy(target, {stage.bytes, tile.columns, 1}, tile.rows, tile.columns);
+  /// Transposes into a buffer, and streams that out. Streaming part of a cache line is very slow, so each row's share
+  /// is shifted to begin and end on a line, and the tile reaches that far into the next.
+  void stream_tile(const Tile& tile) const {
     const std::int64_t size = target_.element_size;
+    const std::int64_t columns = std::min(tile.columns + line / size, plan_.axes[0].extent - tile.first_column);
+    StackBuffer<2 * tile_bytes> stage;
+    target_.copy({stage.bytes, columns, 1}, source_of(tile), tile.rows, columns);
+    const Strided<std::byte> target = target_of(tile);
     for (std::int64_t row = 0; row < tile.rows; ++row) {
-      stream_copy(target.data + row * target.row_stride * size, stage.bytes + row * tile.columns * size,
-                  tile.columns * size);
+      std::byte* const first = target.data + row * target.row_stride * size;
+      const std::int64_t shift = bytes_to_line(first);
+      const std::int64_t begin = tile.first_column == 0 ? 0 : shift;
+      const std::int64_t end = std::min(tile.columns * size + shift, columns * size);
+      if (begin < end) stream_copy(first + begin, stage.bytes + row * columns * size + begin, end - begin);
     }
   }
 

@@ -67,7 +67,7 @@ TENSPAN_INLINE void apply_to_batches(const Function& function, Out* target, cons
 template <int Width, class Function, class Out, class... In>
 TENSPAN_INLINE void apply_to_scalars(const Function& function, Out* target, std::int64_t count,
                                      RowReader<In, Width>... readers) {
-  const auto apply = [&](std::int64_t start, std::int64_t length, const In*... sources) __attribute__((always_inline)) {
+  const auto apply = [&](std::int64_t start, std::int64_t length, const In*... sources) TENSPAN_INLINE_LAMBDA {
     TENSPAN_INDEPENDENT_ITERATIONS
     for (std::int64_t index = 0; index < length; ++index) {
       store(target + start + index, function(load<compute_t<In>>(sources + index)...));
@@ -83,7 +83,7 @@ template <class Function, class Out, class First, class... More>
 struct ElementwiseLoop {
   static constexpr bool batched = takes_batches<Function, First, More...>() && !std::derived_from<Function, PerElement>;
   static constexpr bool interleaved = std::derived_from<Function, Interleaved>;
-  using V = Vector<compute_t<First>, interleaved ? 4 : 1>;
+  using V = Vector<compute_t<First>, interleaved ? register_count / 8 : 1>;
   static constexpr int width = batched ? lanes_of<V> : 64;
   static constexpr std::int64_t shortest = batched ? width : 1;
   static constexpr std::int64_t cost = interleaved ? 4 : 1;
@@ -134,9 +134,11 @@ TENSPAN_INLINE void elementwise_kernel(Cpu /*backend*/, const Function& function
   row.streaming = false;
   row.count = target.size();
   int operand = 0;
-  if (row.count >= Loop::shortest && row.count < fewest_for_threads / Loop::cost && add_to_row(row, 0, target) &&
+  if (row.count > 0 && row.count < fewest_for_threads / Loop::cost && add_to_row(row, 0, target) &&
       (add_to_row(row, ++operand, sources) && ...)) {
-    return Loop::run(&function, row);
+    if (row.count >= Loop::shortest) return Loop::run(&function, row);
+    static constexpr std::int64_t sizes[] = {sizeof(Out), sizeof(typename Sources::value_type)...};
+    return run_padded({&Loop::run, &function, Loop::shortest, Loop::cost}, row, sizes);
   }
   const RawOperand operands[] = {raw_operand(target), raw_operand(sources)...};
   run_elementwise({&Loop::run, &function, Loop::shortest, Loop::cost}, operands);

@@ -6,7 +6,9 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <span>
+#include <utility>
 
 #include "tenspan/cpu/scratch.hpp"
 #include "tenspan/cpu/tiles.hpp"
@@ -32,6 +34,22 @@ struct RowLoop {
   /// Each element's cost, in cheap operations.
   std::int64_t cost;
 };
+
+/// Runs a row that is shorter than the loop allows, on copies that are padded with zeros.
+[[gnu::noinline]] inline void run_padded(const RowLoop& loop, Row& row, std::span<const std::int64_t> element_sizes) {
+  constexpr std::size_t widest_batch = sizeof(Register<double>) * register_count / 8;
+  StackBuffer<widest_batch> copies[max_operands];
+  const std::int64_t count = std::exchange(row.count, loop.shortest);
+  std::byte* const target = std::exchange(row.data[0], copies[0].bytes);
+  for (std::size_t operand = 1; operand < element_sizes.size(); ++operand) {
+    if (((row.constants >> operand) & 1U) != 0) continue;
+    std::memset(copies[operand].bytes, 0, widest_batch);
+    std::memcpy(copies[operand].bytes, row.data[operand], static_cast<std::size_t>(count * element_sizes[operand]));
+    row.data[operand] = copies[operand].bytes;
+  }
+  loop.run(loop.function, row);
+  std::memcpy(target, copies[0].bytes, static_cast<std::size_t>(count * element_sizes[0]));
+}
 
 class ElementwiseDriver {
  public:
@@ -133,11 +151,10 @@ class ElementwiseDriver {
 
   /// Runs a row's start as usual, up to a cache line boundary, and streams the rest.
   void run_streaming(Row row) const {
-    const auto bytes_to_line =
-        static_cast<std::int64_t>(-reinterpret_cast<std::uintptr_t>(row.data[0]) % host_alignment);
-    if (bytes_to_line % operands_[0].element_size != 0) return loop_.run(loop_.function, row);
-    if (bytes_to_line > 0) {
-      const std::int64_t head = bytes_to_line / operands_[0].element_size + round_up(loop_.shortest, 64);
+    const std::int64_t gap = bytes_to_line(row.data[0]);
+    if (gap % operands_[0].element_size != 0) return loop_.run(loop_.function, row);
+    if (gap > 0) {
+      const std::int64_t head = gap / operands_[0].element_size + round_up(loop_.shortest, 64);
       const std::int64_t rest = std::exchange(row.count, head) - head;
       loop_.run(loop_.function, row);
       for (std::size_t operand = 0; operand < operands_.size(); ++operand) {

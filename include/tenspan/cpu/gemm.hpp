@@ -61,7 +61,7 @@ class BlockedGemm {
       : block_depth_(divide_up(product.depth, divide_up(product.depth, deepest))),
         packs_left_(product.left.column_stride != 1),
         packs_right_(product.right.column_stride != 1 || !suits_direct_reads(product)) {
-    const std::int64_t room = level2_cache_bytes() / 2 / (block_depth_ * size) / panel_width * panel_width;
+    const std::int64_t room = level2_cache_bytes() * 9 / 16 / (block_depth_ * size) / panel_width * panel_width;
     const std::int64_t blocks =
         divide_up(product.columns / panel_width * panel_width, std::clamp(room, panel_width, widest));
     block_columns_ = round_up(divide_up(product.columns, std::max<std::int64_t>(blocks, 1)), panel_width);
@@ -88,7 +88,7 @@ class BlockedGemm {
 
  private:
   static constexpr std::int64_t size = sizeof(T);
-  static constexpr std::int64_t deepest = 1536 / std::max<std::int64_t>(size, 4);
+  static constexpr std::int64_t deepest = size > 4 ? 384 : 576;
   static constexpr std::int64_t widest = 1024;
   static constexpr int half_vectors = tile_vectors / 2;
 
@@ -120,11 +120,32 @@ class BlockedGemm {
     }
   }
 
-  /// Packs the columns that do not fill a panel, followed by zeros.
+  /// Whether the columns that do not fill a panel are so few that dot products beat a tile that is mostly padding.
+  static bool has_thin_edge(const MatrixProduct<T>& layer) {
+    return layer.columns % panel_width <= panel_width / 5 && layer.depth >= 4 * Batch<T>::size;
+  }
+
+  /// Packs those columns: each by itself if they are thin, else as a panel that is padded with zeros.
   static void pack_edge(T* packed, const MatrixProduct<T>& layer, std::int64_t first) {
-    for (std::int64_t step = 0; step < layer.depth; ++step)
+    const bool thin = has_thin_edge(layer);
+    for (std::int64_t step = 0; !thin && step < layer.depth; ++step)
       store(packed + step * panel_width, Batch<T, tile_vectors>(0));
-    copy_matrix<T>({packed, panel_width, 1}, layer.right.from(0, first), layer.depth, layer.columns - first);
+    const Strided<T> target = thin ? Strided<T>{packed, 1, layer.depth} : Strided<T>{packed, panel_width, 1};
+    copy_matrix<T>(target, layer.right.from(0, first), layer.depth, layer.columns - first);
+  }
+
+  /// Makes a part of the result from dot products with the packed columns of a thin edge.
+  static void run_thin_edge(const TileRow<T>& work, const T* edge, const MatrixProduct<T> part) {
+    constexpr int together = 4;
+    for (std::int64_t row = 0, count = 0; row < part.rows; row += count) {
+      count = part.rows - row >= together ? together : 1;
+      for (std::int64_t column = 0; column < part.columns; ++column) {
+        T sums[together];
+        dot_products<together, 1>(sums, work.left + row * work.left_stride, count > 1 ? work.left_stride : 0,
+                                  edge + column * part.depth, part.depth);
+        for (std::int64_t item = 0; item < count; ++item) part.finish(row + item, column, sums[item]);
+      }
+    }
   }
 
   /// Runs the edge panel through a buffer, so that no store passes the end of a row.
@@ -134,8 +155,8 @@ class BlockedGemm {
       std::fill_n(buffer, rows * panel_width, T(0));
       copy_matrix<T>({buffer, panel_width, 1}, {result.data, result.row_stride, 1}, rows, columns);
     }
-    work = {work.left,   work.left_stride, edge, panel_width, 0,        buffer,
-            panel_width, work.depth,       1,    work.alpha,  work.beta};
+    work = {work.left,   work.left_stride, edge, panel_width, 0,         buffer,
+            panel_width, work.depth,       1,    work.alpha,  work.beta, false};
     columns > panel_width / 2 ? multiply_tile_rows<tile_vectors>(work, rows)
                               : multiply_tile_rows<half_vectors>(work, rows);
     copy_matrix<T>(result, {buffer, panel_width, 1}, rows, columns);
@@ -155,7 +176,8 @@ class BlockedGemm {
                     layer.depth,
                     panels,
                     layer.alpha,
-                    layer.beta};
+                    layer.beta,
+                    packs_right_};
     if (packs_right_) {
       pack_panels(scratch, layer, panels);
       work.right = scratch;
@@ -175,8 +197,9 @@ class BlockedGemm {
         work.left_stride = layer.depth;
       }
       multiply_tile_rows<tile_vectors>(work, rows);
-      if (edge_start < layer.columns)
-        run_edge(work, edge, layer.result.from(row, edge_start), rows, layer.columns - edge_start);
+      if (edge_start == layer.columns) continue;
+      const MatrixProduct<T> rest = layer.part(row, edge_start, rows, panel_width);
+      has_thin_edge(layer) ? run_thin_edge(work, edge, rest) : run_edge(work, edge, rest.result, rows, rest.columns);
     }
   }
 

@@ -30,6 +30,8 @@ struct TileRow {
   T alpha;
   /// Zero means that the result is not read, so it may hold anything.
   T beta;
+  /// Whether the operands are too large to be in the cache already.
+  bool prefetches;
 };
 
 template <class T, int Rows, int Vectors>
@@ -49,14 +51,17 @@ class Accumulators {
   }
 
   TENSPAN_INLINE void write(T* result, std::int64_t stride, const T& alpha, const T& beta) const {
-    if (beta == 0) {
+    const auto each_row = [&](auto value_of) TENSPAN_INLINE_LAMBDA {
       TENSPAN_UNROLL(6)
-      for (int row = 0; row < Rows; ++row) store(result + row * stride, sums_[row] * V(alpha));
+      for (int row = 0; row < Rows; ++row, result += stride) store(result, value_of(sums_[row]));
+    };
+    if (beta != 0) {
+      each_row(
+          [&, scale = V(alpha), carry = V(beta)](V sum) { return multiply_add(sum, scale, carry * load<V>(result)); });
+    } else if (alpha != 1) {
+      each_row([scale = V(alpha)](V sum) { return sum * scale; });
     } else {
-      TENSPAN_UNROLL(6)
-      for (int row = 0; row < Rows; ++row) {
-        store(result + row * stride, multiply_add(sums_[row], V(alpha), V(beta) * load<V>(result + row * stride)));
-      }
+      each_row([](V sum) { return sum; });
     }
   }
 
@@ -64,20 +69,29 @@ class Accumulators {
   V sums_[static_cast<std::size_t>(Rows)];
 };
 
+/// Asks for a tile of the result, which then arrives while the depth runs.
+template <int Rows, std::int64_t Width, class T>
+TENSPAN_INLINE void prefetch_tile(const T* result, std::int64_t stride) {
+  constexpr std::int64_t line = 64 / sizeof(T);
+  for (int row = 0; row < Rows; ++row) {
+    for (std::int64_t column = Width - 1; column >= 0; column -= line) prefetch(result, row * stride + column);
+  }
+}
+
 template <class T, int Rows, int Vectors>
 void multiply_tiles(const TileRow<T>& work) {
   constexpr std::int64_t width = Batch<T, Vectors>::size;
   for (std::int64_t tile = 0; tile < work.tiles; ++tile) {
     T* const result = work.result + tile * width;
-    TENSPAN_UNROLL(6)
-    for (int row = 0; row < Rows; ++row) __builtin_prefetch(result + row * work.result_stride + width - 1, 1);
+    if (work.prefetches) prefetch_tile<Rows, width>(result, work.result_stride);
     Accumulators<T, Rows, Vectors> sums;
+    const T* left = work.left;
     const T* right = work.right + tile * work.panel_stride;
     const std::int64_t left_stride = work.left_stride;
     const std::int64_t right_stride = work.right_stride;
-    for (const T *left = work.left, *end = left + work.depth; left != end; ++left, right += right_stride) {
-      sums.add_products(left, left_stride, right);
-    }
+    const T* const end = left + work.depth;
+    TENSPAN_UNROLL(4)
+    for (; left != end; ++left, right += right_stride) sums.add_products(left, left_stride, right);
     sums.write(result, work.result_stride, work.alpha, work.beta);
   }
 }
@@ -95,6 +109,31 @@ void multiply_tile_rows(TileRow<T> work, std::int64_t rows) {
     if ((rows -= height) == 0) return;
     work.left += height * work.left_stride;
     work.result += height * work.result_stride;
+  }
+}
+
+/// The dot products of `Rows` contiguous rows with one contiguous vector, `Parts` registers at a time.
+template <int Rows, int Parts, class T>
+TENSPAN_INLINE void dot_products(T* results, const T* matrix, std::int64_t stride, const T* vector,
+                                 std::int64_t length) {
+  using V = Batch<T, Parts>;
+  V sums[static_cast<std::size_t>(Rows)];
+  TENSPAN_UNROLL(4)
+  for (V& sum : sums) sum = V(0);
+  std::int64_t index = 0;
+  for (; index + V::size <= length; index += V::size) {
+    const V factors = load<V>(vector + index);
+    TENSPAN_UNROLL(4)
+    for (int row = 0; row < Rows; ++row)
+      sums[row] = multiply_add(load<V>(matrix + row * stride + index), factors, sums[row]);
+  }
+  TENSPAN_UNROLL(4)
+  for (int row = 0; row < Rows; ++row)
+    results[row] = fold_lanes(sums[row], [](Batch<T> a, Batch<T> b) { return a + b; });
+  for (; index < length; ++index) {
+    TENSPAN_UNROLL(4)
+    for (int row = 0; row < Rows; ++row)
+      results[row] = multiply_add(matrix[row * stride + index], vector[index], results[row]);
   }
 }
 

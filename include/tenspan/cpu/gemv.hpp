@@ -15,7 +15,7 @@ template <class T>
 class MatrixVectorProduct {
  public:
   /// The most rows that `run` takes.
-  static std::int64_t block_rows(const MatrixProduct<T>& product) { return by_columns(product) ? longest : 32; }
+  static std::int64_t block_rows(const MatrixProduct<T>& product) { return by_columns(product) ? longest : 128; }
 
   static void run(const MatrixProduct<T>& product) {
     Total totals[longest];
@@ -35,7 +35,7 @@ class MatrixVectorProduct {
   using V = Batch<T>;
   /// Sums over short stretches are added up in double, which keeps a long dot product accurate.
   using Total = std::conditional_t<std::floating_point<T>, double, T>;
-  static constexpr std::int64_t longest = 8192 / std::max<std::int64_t>(sizeof(T), 4);
+  static constexpr std::int64_t longest = 16384 / std::max<std::int64_t>(sizeof(T), 4);
   static constexpr int together = 4;
 
   static bool by_columns(const MatrixProduct<T>& product) {
@@ -48,38 +48,21 @@ class MatrixVectorProduct {
     return buffer;
   }
 
-  /// The dot products of `Rows` rows with the vector.
-  template <int Rows>
-  static void add_dots(Total* totals, const T* matrix, std::int64_t stride, const T* vector, std::int64_t length) {
-    using Wide = Batch<T, Rows == 1 ? 4 : 1>;
-    Wide sums[static_cast<std::size_t>(Rows)];
-    TENSPAN_UNROLL(4)
-    for (Wide& sum : sums) sum = Wide(0);
-    std::int64_t index = 0;
-    for (; index + Wide::size <= length; index += Wide::size) {
-      const Wide factors = load<Wide>(vector + index);
-      TENSPAN_UNROLL(4)
-      for (int row = 0; row < Rows; ++row)
-        sums[row] = multiply_add(load<Wide>(matrix + row * stride + index), factors, sums[row]);
-    }
-    TENSPAN_UNROLL(4)
-    for (int row = 0; row < Rows; ++row) {
-      T sum = fold_lanes(sums[row], [](V a, V b) { return a + b; });
-      for (std::int64_t rest = index; rest < length; ++rest)
-        sum = multiply_add(matrix[row * stride + rest], vector[rest], sum);
-      totals[row] = plus(totals[row], static_cast<Total>(sum));
-    }
-  }
-
+  /// Rows that are read together lie far apart, which keeps more loads in flight.
   static void add_rows(Total* totals, Strided<const T> matrix, std::int64_t rows, const T* vector,
                        std::int64_t length) {
-    std::int64_t row = 0;
-    for (; matrix.column_stride == 1 && row + together <= rows; row += together) {
-      add_dots<together>(totals + row, matrix.at(row, 0), matrix.row_stride, vector, length);
+    const std::int64_t sets = matrix.column_stride == 1 ? rows / together : 0;
+    T sums[together];
+    for (std::int64_t row = 0; row < sets; ++row) {
+      dot_products<together, 2>(sums, matrix.at(row, 0), sets * matrix.row_stride, vector, length);
+      for (int item = 0; item < together; ++item)
+        totals[row + item * sets] = plus(totals[row + item * sets], static_cast<Total>(sums[item]));
     }
     T buffer[longest];
-    for (; row < rows; ++row)
-      add_dots<1>(totals + row, contiguous(matrix.from(row, 0), length, buffer), 0, vector, length);
+    for (std::int64_t row = sets * together; row < rows; ++row) {
+      dot_products<1, 4>(sums, contiguous(matrix.from(row, 0), length, buffer), 0, vector, length);
+      totals[row] = plus(totals[row], static_cast<Total>(sums[0]));
+    }
   }
 
   /// Adds `Columns` columns, each times its element of the vector.

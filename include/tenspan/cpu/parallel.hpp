@@ -139,8 +139,8 @@ class Partition {
 }  // namespace detail
 
 /// Calls `body(begin, end)` on the library's threads, for ranges of `grain` indices that cover `[0, count)`. The
-/// ranges do not depend on the number of threads. A call from inside another runs serially, and the first exception
-/// that `body` throws reaches the caller.
+/// ranges do not depend on the number of threads. A call from inside one that is shared among threads runs serially,
+/// and the first exception that `body` throws reaches the caller.
 inline void parallel_for(std::int64_t count, std::int64_t grain, FunctionRef<void(std::int64_t, std::int64_t)> body) {
   if (count < 0 || grain < 1) detail::fail<ValueError>("parallel_for: bad count {} or grain {}", count, grain);
   detail::Team(count > grain).run(detail::divide_up(count, grain), [&](std::int64_t task, std::int64_t /*member*/) {

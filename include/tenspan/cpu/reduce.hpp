@@ -11,6 +11,13 @@ namespace tenspan::detail::inline TENSPAN_ISA {
 template <class Reducer>
 concept Centered = requires { typename Reducer::Center; };
 
+/// Calls `step(run)` for each stream, unrolled so that arrays indexed by it stay in registers.
+template <class Step>
+TENSPAN_INLINE void each_stream(Step step) {
+  TENSPAN_UNROLL(4)
+  for (int run = 0; run < streams; ++run) step(run);
+}
+
 /// The typed loops of a reducer on elements of type `T`.
 template <class Reducer, class T>
 struct FoldLoops {
@@ -21,7 +28,7 @@ struct FoldLoops {
   using StateOf = std::conditional_t<is_batch<V>, V, State>;
 
   static ReductionPass pass(const Reducer& reducer) {
-    return {&reducer, sizeof(State), sizeof(Result), &start, &fold_rows, &fold_columns, &merge, &finish};
+    return {&reducer, sizeof(State), sizeof(Result), &start, &fold_runs, &fold_columns, &merge, &finish};
   }
 
   /// Folds `Count` vectors that lie `stride` apart, pairwise.
@@ -35,50 +42,49 @@ struct FoldLoops {
     }
   }
 
-  /// Folds one contiguous row. No running total takes more than a few dozen terms.
-  TENSPAN_INLINE static State fold_row(const Reducer& reducer, const T* data, std::int64_t count, Input center) {
-    using V = Vector<Input>;
-    constexpr std::int64_t lanes = lanes_of<V>;
-    constexpr std::int64_t step = 8 * lanes;
-    const V centers(center);
-    StateOf<V> total(Reducer::identity());
-    std::int64_t index = 0;
-    while (index + step <= count) {
-      StateOf<V> subtotal(Reducer::identity());
-      for (const std::int64_t last = std::min(count - step, index + 31 * step); index <= last; index += step) {
-        subtotal = Reducer::combine(subtotal, fold_tree<8>(reducer, data + index, lanes, centers));
-      }
-      total = Reducer::combine(total, subtotal);
-    }
-    for (; index + lanes <= count; index += lanes)
-      total = Reducer::combine(total, fold_tree<1>(reducer, data + index, 0, centers));
-    State result = fold_lanes(total, [](auto a, auto b) { return Reducer::combine(a, b); });
-    for (; index < count; ++index) result = Reducer::combine(result, fold_tree<1>(reducer, data + index, 0, center));
-    return result;
-  }
-
   static void start(void* states, std::int64_t count) {
     for_each_vector<Vector<State>>(count, [&]<class V>(V, std::int64_t index) {
       store(static_cast<State*>(states) + index, V(Reducer::identity()));
     });
   }
 
-  static void fold_rows(const void* erased, const ReductionBlock& block) {
+  /// No running total takes more than a few dozen terms.
+  static void fold_runs(const void* erased, const ReductionRuns& runs) {
+    using V = Vector<Input>;
+    constexpr std::int64_t lanes = lanes_of<V>;
     const auto reducer = *static_cast<const Reducer*>(erased);
-    auto* const states = static_cast<State*>(block.states);
-    for (std::int64_t row = 0; row < block.rows; ++row) {
-      const T* data = static_cast<const T*>(block.data) + row * block.row_stride;
-      states[row] =
-          Reducer::combine(states[row], fold_row(reducer, data, block.columns, center_at<Input>(block.centers, row)));
+    const auto* const data = static_cast<const T*>(runs.data);
+    const std::int64_t length = runs.length;
+    const std::int64_t stride = runs.stride;
+    V centers[streams];
+    StateOf<V> totals[streams];
+    each_stream([&](int run) {
+      centers[run] = V(center_at<Input>(runs.centers, runs.first_state + run * runs.state_step));
+      totals[run] = StateOf<V>(Reducer::identity());
+    });
+    std::int64_t index = 0;
+    while (index + 2 * lanes <= length) {
+      StateOf<V> subtotals[streams];
+      each_stream([&](int run) { subtotals[run] = StateOf<V>(Reducer::identity()); });
+      for (const std::int64_t last = std::min(length - 2 * lanes, index + 62 * lanes); index <= last;
+           index += 2 * lanes) {
+        each_stream([&](int run) {
+          subtotals[run] =
+              Reducer::combine(subtotals[run], fold_tree<2>(reducer, data + run * stride + index, lanes, centers[run]));
+        });
+      }
+      each_stream([&](int run) { totals[run] = Reducer::combine(totals[run], subtotals[run]); });
     }
+    StateOf<V> results[streams];
+    each_stream([&](int run) { results[run] = totals[run]; });
+    for (int run = 0; run < runs.used; ++run) finish_run(reducer, runs, run, index, results[run]);
   }
 
   static void fold_columns(const void* erased, const ReductionBlock& block) {
     const auto reducer = *static_cast<const Reducer*>(erased);
-    constexpr int together = 4;
-    std::int64_t row = 0;
-    for (; row + together <= block.rows; row += together) fold_some_rows<together>(reducer, block, row);
-    for (; row < block.rows; ++row) fold_some_rows<1>(reducer, block, row);
+    const std::int64_t sets = block.rows / streams;
+    for (std::int64_t row = 0; row < sets; ++row) fold_some_rows<streams>(reducer, block, row, sets);
+    for (std::int64_t row = sets * streams; row < block.rows; ++row) fold_some_rows<1>(reducer, block, row, 0);
   }
 
   static void merge(void* states, const void* later, std::int64_t count) {
@@ -104,13 +110,32 @@ struct FoldLoops {
     return V(0);
   }
 
+  /// Folds a run's vector of totals, and its elements from `index` on, into its state.
+  template <class Totals>
+  TENSPAN_INLINE static void finish_run(const Reducer& reducer, const ReductionRuns& runs, int run, std::int64_t index,
+                                        Totals totals) {
+    using V = Vector<Input>;
+    const T* const data = static_cast<const T*>(runs.data) + run * runs.stride;
+    const std::int64_t state = runs.first_state + run * runs.state_step;
+    const auto center = center_at<Input>(runs.centers, state);
+    if (index + lanes_of<V> <= runs.length) {
+      totals = Reducer::combine(totals, fold_tree<1>(reducer, data + index, 0, V(center)));
+      index += lanes_of<V>;
+    }
+    State total = fold_lanes(totals, [](auto a, auto b) { return Reducer::combine(a, b); });
+    for (; index < runs.length; ++index)
+      total = Reducer::combine(total, fold_tree<1>(reducer, data + index, 0, center));
+    static_cast<State*>(runs.states)[state] = Reducer::combine(static_cast<State*>(runs.states)[state], total);
+  }
+
   template <int Count>
-  TENSPAN_INLINE static void fold_some_rows(const Reducer& reducer, const ReductionBlock block, std::int64_t row) {
+  TENSPAN_INLINE static void fold_some_rows(const Reducer& reducer, const ReductionBlock block, std::int64_t row,
+                                            std::int64_t step) {
     const T* const data = static_cast<const T*>(block.data) + row * block.row_stride;
     for_each_vector<Vector<Input>>(block.columns, [&]<class V>(V, std::int64_t column) {
       State* const state = static_cast<State*>(block.states) + column;
       const auto folded =
-          fold_tree<Count>(reducer, data + column, block.row_stride, center_at<V>(block.centers, column));
+          fold_tree<Count>(reducer, data + column, step * block.row_stride, center_at<V>(block.centers, column));
       store(state, Reducer::combine(load<StateOf<V>>(state), folded));
     });
   }

@@ -16,7 +16,7 @@
 
 namespace tenspan::detail::inline TENSPAN_ISA {
 
-/// Contiguous rows of input, to be folded into states.
+/// Contiguous rows of input, whose columns are each folded into a state of their own.
 struct ReductionBlock {
   const void* data;
   std::int64_t row_stride;
@@ -29,15 +29,33 @@ struct ReductionBlock {
   const void* centers;
 };
 
+/// Reading several distant places at once keeps more loads in flight than one stream can: a third faster from memory.
+inline constexpr int streams = 4;
+
+/// `streams` contiguous runs of input that are read side by side. The first `used` are each folded into a state.
+struct ReductionRuns {
+  const void* data;
+  std::int64_t stride;
+  std::int64_t length;
+  int used;
+  /// Run `i` belongs to the state `first_state + i * state_step`.
+  std::int64_t first_state;
+  std::int64_t state_step;
+  /// Run `i` starts at `position + i * position_step` among all the elements that its state takes.
+  std::int64_t position;
+  std::int64_t position_step;
+  void* states;
+  /// What the pass before gave for each state.
+  const void* centers;
+};
+
 /// The typed loops of one pass over the input.
 struct ReductionPass {
   const void* reducer;
   std::int64_t state_size;
   std::int64_t result_size;
   void (*start)(void* states, std::int64_t count);
-  /// Folds each row into a state of its own.
-  void (*fold_rows)(const void* reducer, const ReductionBlock& block);
-  /// Folds each column into a state of its own.
+  void (*fold_runs)(const void* reducer, const ReductionRuns& runs);
   void (*fold_columns)(const void* reducer, const ReductionBlock& block);
   void (*merge)(void* states, const void* later, std::int64_t count);
   void (*finish)(const void* reducer, const void* states, const void* centers, std::int64_t count, std::int64_t reduced,
@@ -115,8 +133,11 @@ class ReductionDriver {
       width_ = runs_are_closer ? 1 : results().extent;
       leaf_ = capacity / width_ / wide * wide;
     } else {
-      leaf_ = std::min(task_elements, 32 * std::clamp<std::int64_t>(run_axis().extent, 1, task_elements));
-      width_ = std::clamp<std::int64_t>(task_elements / std::max<std::int64_t>(plan_.count, 1), 1, widest);
+      // A second pass should find its group still in the cache; a single one gains from longer streams.
+      const std::int64_t group_elements = passes_.size() > 1 ? task_elements : 8 * task_elements;
+      leaf_ = std::min(4 * task_elements, 32 * std::clamp<std::int64_t>(run_axis().extent, 1, task_elements));
+      width_ = std::clamp<std::int64_t>(round_up(group_elements / std::max<std::int64_t>(plan_.count, 1), streams), 1,
+                                        widest);
     }
     width_ = std::min(width_, results().extent);
   }
@@ -222,7 +243,36 @@ class ReductionDriver {
     const ReductionPass& pass = *group.pass;
     if (by_columns_)
       return pass.fold_columns(pass.reducer, {data, stride, length, group.width, position, states, group.centers});
-    pass.fold_rows(pass.reducer, {data, stride, group.width, length, position, states, group.centers});
+    const std::int64_t sets = group.width / streams;
+    for (std::int64_t row = 0; row < group.width; row = row + 1 == sets ? sets * streams : row + 1) {
+      const ReductionRuns runs{data + row * stride * input_.element_size,
+                               sets * stride,
+                               length,
+                               streams,
+                               row,
+                               sets,
+                               position,
+                               0,
+                               states,
+                               group.centers};
+      row < sets ? pass.fold_runs(pass.reducer, runs) : fold_lone_row(pass, runs);
+    }
+  }
+
+  /// Makes the streams from parts of one row.
+  void fold_lone_row(const ReductionPass& pass, ReductionRuns runs) const {
+    constexpr std::int64_t whole_vectors = 64;
+    const std::int64_t part = runs.length / streams / whole_vectors * whole_vectors;
+    const std::int64_t rest = runs.length - streams * part;
+    runs.state_step = 0;
+    runs.stride = runs.length = runs.position_step = part;
+    if (part > 0) pass.fold_runs(pass.reducer, runs);
+    runs.data = static_cast<const std::byte*>(runs.data) + streams * part * input_.element_size;
+    runs.position += streams * part;
+    runs.stride = 0;
+    runs.length = rest;
+    runs.used = 1;
+    if (rest > 0) pass.fold_runs(pass.reducer, runs);
   }
 
   const ReductionPlan& plan_;

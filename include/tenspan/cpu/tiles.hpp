@@ -43,12 +43,19 @@ RawOperand raw_operand(const Constant<T>& constant) {
 /// Outputs this large would only flush the caches, so they are written past them.
 inline constexpr std::int64_t streaming_bytes = std::int64_t{12} << 20;
 
+/// The distance to the next start of a cache line; 0 at one.
+inline std::int64_t bytes_to_line(const std::byte* address) {
+  return static_cast<std::int64_t>(-reinterpret_cast<std::uintptr_t>(address) % host_alignment);
+}
+
 /// A rectangle of a loop's two innermost axes.
 struct Tile {
   /// Each operand's offset, in elements.
   std::int64_t offsets[max_operands];
   std::int64_t rows;
   std::int64_t columns;
+  /// Where the tile starts along the innermost axis.
+  std::int64_t first_column;
 };
 
 /// Trades a tiny second axis for the longest outer one, so that tiles are large enough to repay their set-up.
@@ -63,12 +70,14 @@ inline void lengthen_second_axis(LoopPlan& plan) {
 /// A loop that is not empty, cut into numbered tiles of at most `width` columns and `capacity` elements.
 class Tiling {
  public:
-  Tiling(const LoopPlan& plan, std::int64_t width, std::int64_t capacity)
+  /// Tiles are numbered row by row, or column by column if `downwards`.
+  Tiling(const LoopPlan& plan, std::int64_t width, std::int64_t capacity, bool downwards = false)
       : plan_(&plan),
         columns_(std::min(plan.axes[0].extent, width)),
         rows_(std::min(plan.axes[1].extent, capacity / columns_)),
         across_(divide_up(plan.axes[0].extent, columns_)),
-        down_(divide_up(plan.axes[1].extent, rows_)) {}
+        down_(divide_up(plan.axes[1].extent, rows_)),
+        downwards_(downwards) {}
 
   /// The tiles as work for threads, where each element costs `cost` cheap operations.
   [[nodiscard]] Partition partition(std::int64_t cost = 1) const {
@@ -77,9 +86,9 @@ class Tiling {
 
   [[nodiscard]] Tile operator[](std::int64_t index) const {
     const LoopAxis* axes = plan_->axes;
-    const std::int64_t column = index % across_ * columns_;
-    const std::int64_t row = index / across_ % down_ * rows_;
-    Tile tile{{}, std::min(rows_, axes[1].extent - row), std::min(columns_, axes[0].extent - column)};
+    const std::int64_t column = (downwards_ ? index / down_ : index) % across_ * columns_;
+    const std::int64_t row = (downwards_ ? index : index / across_) % down_ * rows_;
+    Tile tile{{}, std::min(rows_, axes[1].extent - row), std::min(columns_, axes[0].extent - column), column};
     plan_->locate(2, index / across_ / down_, tile.offsets);
     for (int operand = 0; operand < plan_->operands; ++operand) {
       tile.offsets[operand] += row * axes[1].strides[operand] + column * axes[0].strides[operand];
@@ -93,6 +102,7 @@ class Tiling {
   std::int64_t rows_;
   std::int64_t across_;
   std::int64_t down_;
+  bool downwards_;
 };
 
 /// Calls `row(offsets)` for each run of the innermost axis, in order, on this thread.

@@ -18,7 +18,8 @@ namespace detail::inline TENSPAN_ISA {
 inline NpyHeader read_npy_header(InputFile& file) {
   std::string magic(npy_magic.size(), '\0');
   file.read(magic.data(), magic.size(), "header");
-  if (magic != npy_magic) file.refuse(magic.starts_with("PK") ? "it is a ZIP archive, not a .npy file" : "it is not a .npy file");
+  if (magic != npy_magic)
+    file.refuse(magic.starts_with("PK") ? "it is a ZIP archive, not a .npy file" : "it is not a .npy file");
   std::uint8_t version[2];
   file.read(version, sizeof(version), "header");
   if (version[0] < 1 || version[0] > 3 || version[1] != 0) {
@@ -29,19 +30,20 @@ inline NpyHeader read_npy_header(InputFile& file) {
   std::size_t length = 0;
   for (int digit = 3; digit >= 0; --digit) length = length * 256 + digits[digit];
   if (length > longest_npy_header) {
-    fail<FileError>("{}: a header of {} bytes is longer than the limit of {}", file.context(), length, longest_npy_header);
+    fail<FileError>("{}: a header of {} bytes is longer than the limit of {}", file.context(), length,
+                    longest_npy_header);
   }
   std::string text(length, '\0');
   file.read(text.data(), length, "header");
   return NpyHeaderParser(text, file.context()).parse();
 }
 
-/// The row-major layout of the data as it is stored. Throws FileError if its size overflows or is not in the file.
-inline Layout stored_layout(const InputFile& file, const NpyHeader& header) {
+/// The shape in which the data is row-major. Throws FileError if its size overflows or is not in the file.
+inline Shape stored_shape(const InputFile& file, const NpyHeader& header) {
   try {
     const Layout logical("the header", header.shape);
     file.require(checked_bytes("the header", logical, size_of(header.dtype)), "data");
-    return header.fortran_order ? Layout("the header", transpose_layout(logical).shape()) : logical;
+    return header.fortran_order ? transpose_layout(logical).shape() : header.shape;
   } catch (const ShapeError& error) {
     file.refuse(error.what());
   }
@@ -49,7 +51,7 @@ inline Layout stored_layout(const InputFile& file, const NpyHeader& header) {
 
 template <class T>
 Tensor<T> read_npy_data(InputFile& file, const NpyHeader& header) {
-  const auto stored = allocate_tensor<T, Host>(file.context().c_str(), stored_layout(file, header), default_device);
+  const auto stored = allocate_tensor<T, Host>(file.context().c_str(), stored_shape(file, header), default_device);
   const std::span<std::byte> bytes = std::as_writable_bytes(stored.span());
   file.read(bytes.data(), bytes.size(), "data");
   for (std::size_t word = 0; header.swaps_bytes && word < bytes.size(); word += sizeof(real_t<T>)) {
@@ -86,7 +88,8 @@ Tensor<T> load_npy(const std::filesystem::path& path) {
   detail::InputFile file("load_npy", path);
   const detail::NpyHeader header = detail::read_npy_header(file);
   if (header.dtype != dtype_of<T>) {
-    detail::fail<TypeError>("{}: the elements are {}, not {}; load them as they are and use astype", file.context(), header.dtype, dtype_of<T>);
+    detail::fail<TypeError>("{}: the elements are {}, not {}; load them as they are and use astype", file.context(),
+                            header.dtype, dtype_of<T>);
   }
   return detail::read_npy_data<std::remove_const_t<T>>(file, header);
 }
@@ -96,7 +99,8 @@ template <std::same_as<AnyTensor> Result = AnyTensor>
 Result load_npy(const std::filesystem::path& path) {
   detail::InputFile file("load_npy", path);
   const detail::NpyHeader header = detail::read_npy_header(file);
-  return visit_dtype(header.dtype, [&]<class T>(std::type_identity<T>) -> Result { return detail::read_npy_data<T>(file, header); });
+  return visit_dtype(header.dtype,
+                     [&]<class T>(std::type_identity<T>) -> Result { return detail::read_npy_data<T>(file, header); });
 }
 
 /// Writes any view's elements as a row-major .npy file, which replaces `path` only once it is complete. Throws

@@ -218,6 +218,13 @@ TENSPAN_INLINE void store(bool* target, Mask<T, Parts> value) {
   store(target, choose(value, Batch<T, Parts>(1), Batch<T, Parts>(0)));
 }
 
+/// Asks for the cache line of `data[offset]`, which need not exist.
+template <class T>
+TENSPAN_INLINE void prefetch(const T* data, std::int64_t offset) {
+  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(data) +
+                                                   static_cast<std::uintptr_t>(offset) * sizeof(T)));
+}
+
 /// The lanes of a batch or a scalar as an array.
 template <class V>
 struct Lanes {

@@ -1,11 +1,13 @@
 #pragma once
 
-// exp and the functions built on it. All share one reduction, x = k ln 2 + r, and one minimax polynomial for e^r - 1.
+// exp and the functions built on it. Each splits off a power of two, and gives the rest to a minimax polynomial.
 
 #include <cmath>
 #include <complex>
 #include <concepts>
+#include <cstdint>
 #include <limits>
+#include <numbers>
 
 #include "tenspan/math/arithmetic.hpp"
 
@@ -51,7 +53,7 @@ TENSPAN_HOST_DEVICE TENSPAN_INLINE V power_of_two(V shifted) {
 template <class V>
 TENSPAN_HOST_DEVICE TENSPAN_INLINE V shifted_exponent(V x) {
   using T = lane_t<V>;
-  return multiply_add(x, V(static_cast<T>(1.4426950408889634)), V(exponent_shifter<T>));
+  return multiply_add(x, V(std::numbers::log2e_v<T>), V(exponent_shifter<T>));
 }
 
 /// e^r - 1 for |r| <= ln 2 / 2.
@@ -107,21 +109,35 @@ TENSPAN_HOST_DEVICE TENSPAN_INLINE V exponential(V x) {
   return exp_ordinary(x);
 }
 
-/// e^x for x <= 0 or NaN, with no branch. Results below the normal range may be 0.
+/// x as k ln 2 + r, with ln 2 in one part. That costs less accuracy than rounding x once does.
+template <class V>
+struct RoughReduction {
+  TENSPAN_HOST_DEVICE TENSPAN_INLINE explicit RoughReduction(V x) {
+    using T = lane_t<V>;
+    const V shifted = shifted_exponent(x);
+    scale = power_of_two(shifted);
+    excess = expm1_reduced(multiply_add(shifted - V(exponent_shifter<T>), V(-std::numbers::ln2_v<T>), x));
+  }
+
+  /// 2^k.
+  V scale;
+  /// e^r - 1.
+  V excess;
+};
+
+/// e^x for a difference x that is not positive, with no branch. Results below the normal range may be 0.
 template <class V>
 TENSPAN_HOST_DEVICE TENSPAN_INLINE V exp_decaying(V x) {
   // At this floor the exponent field of 2^k is all zeros, and so is the result.
-  return exp_ordinary(larger(V(-ExponentialConstants<lane_t<V>>::ordinary - 1), x));
+  const RoughReduction<V> reduced(larger(V(-ExponentialConstants<lane_t<V>>::ordinary - 1), x));
+  return multiply_add(reduced.excess, reduced.scale, reduced.scale);
 }
 
-/// e^x - 1 for callers whose result flattens as |x| grows, so that ln 2 in one part is accurate enough.
+/// e^x - 1 for an x that is not positive and of `ordinary` magnitude.
 template <class V>
 TENSPAN_HOST_DEVICE TENSPAN_INLINE V expm1_saturating(V x) {
-  using T = lane_t<V>;
-  const V shifted = shifted_exponent(x);
-  const V scale = power_of_two(shifted);
-  const V r = multiply_add(shifted - V(exponent_shifter<T>), V(static_cast<T>(-0.6931471805599453)), x);
-  return multiply_add(expm1_reduced(r), scale, scale - V(1));
+  const RoughReduction<V> reduced(x);
+  return multiply_add(reduced.excess, reduced.scale, reduced.scale - V(1));
 }
 
 struct Exp : OnFloats, Interleaved {
@@ -134,14 +150,33 @@ struct Exp : OnFloats, Interleaved {
   }
 };
 
+/// tanh(s) for |s| <= ln 2 / 4.
+template <class V>
+TENSPAN_HOST_DEVICE TENSPAN_INLINE V tanh_reduced(V s) {
+  if constexpr (std::same_as<lane_t<V>, float>) {
+    return s * polynomial(s * s, 1.0F, -0.33331273F, 0.131106195F);
+  } else {
+    return s * polynomial(s * s, 1.0, -0.333333333333324841, 0.133333333327830267, -0.0539682527804831242,
+                          0.0218693705841459601, -0.00885730395609112445, 0.00344477384054965939);
+  }
+}
+
 struct Tanh : OnFloats, Interleaved {
+  /// The addition formula on x = k ln 2 / 2 + s, whose first term has the tanh (2^k - 1) / (2^k + 1).
   TENSPAN_CALL(V, V x) {
     if constexpr (Complex<V>) {
       return std::tanh(x);
     } else {
-      const V size = magnitude(x);
-      const V grown = expm1_saturating(smaller(V(ExponentialConstants<lane_t<V>>::negligible), size + size));
-      return with_sign_of(x, grown / (grown + V(2)));
+      using T = lane_t<V>;
+      const V flat(ExponentialConstants<T>::negligible / 2);
+      const V shifter(exponent_shifter<T>);
+      const V clamped = larger(-flat, smaller(flat, x));
+      const V shifted = multiply_add(clamped, V(2 * std::numbers::log2e_v<T>), shifter);
+      const V rest = tanh_reduced(multiply_add(shifted - shifter, V(-std::numbers::ln2_v<T> / 2), clamped));
+      // Negating 1 - 2^k, where 2^k - 1 would do, keeps the sign of a zero.
+      const V below = -(V(1) - power_of_two(shifted));
+      const V above = V(1) + power_of_two(shifted);
+      return multiply_add(rest, above, below) / multiply_add(rest, below, above);
     }
   }
 };

@@ -42,7 +42,12 @@ TENSPAN_HOST_DEVICE TENSPAN_INLINE V log_of_normal(V x, V adjustment) {
   const V whole(static_cast<T>(std::uint64_t{1} << fraction));
   const V k = from_bits(field | to_bits(whole)) - (whole + V(std::numeric_limits<T>::max_exponent - 1) + adjustment);
   const V rest = log1p_reduced(r) * V(static_cast<T>(Base::log_of_e));
-  return multiply_add(k, V(static_cast<T>(Base::log_of_two)), rest);
+  if constexpr (requires { Base::log_of_two_low; }) {
+    const V small_terms = multiply_add(k, V(static_cast<T>(Base::log_of_two_low)), rest);
+    return multiply_add(k, V(static_cast<T>(Base::log_of_two)), small_terms);
+  } else {
+    return multiply_add(k, V(static_cast<T>(Base::log_of_two)), rest);
+  }
 }
 
 /// The logarithm of any x, by the short way wherever a whole batch allows.
@@ -82,7 +87,9 @@ struct Base2 {
 };
 
 struct Base10 {
-  static constexpr double log_of_two = 0.30102999566398120;
+  /// In two parts, the first with an exact product with k, so that powers of ten give whole numbers.
+  static constexpr double log_of_two = 0.301025390625;
+  static constexpr double log_of_two_low = 4.605038981195214e-6;
   static constexpr double log_of_e = std::numbers::log10e;
 };
 

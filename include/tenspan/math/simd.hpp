@@ -191,7 +191,7 @@ TENSPAN_INLINE Register<T> whole_below(Register<T> a) {
 /// A register of the lanes of `a` and `b` that `Pattern::source(lane)` names, where `b`'s follow `a`'s.
 template <class Pattern, class T>
 TENSPAN_INLINE Register<T> shuffled(Register<T> a, Register<T> b) {
-  return [&]<int... Lane>(std::integer_sequence<int, Lane...>) __attribute__((always_inline)) {
+  return [&]<int... Lane>(std::integer_sequence<int, Lane...>) TENSPAN_INLINE_LAMBDA {
     return from_builtin<T>(__builtin_shufflevector(to_builtin<T>(a), to_builtin<T>(b), Pattern::source(Lane)...));
   }(std::make_integer_sequence<int, register_lanes<T>>{});
 }

@@ -18,7 +18,7 @@ namespace detail::inline TENSPAN_ISA {
 template <class T, class S, Destination Out, class Source>
 auto copy_operand(const char* op, const Source& source, const Out& out) {
   const auto kernel = [&](const TensorSpan<T, S>& target) { copy_kernel(typename S::backend{}, target, source); };
-  return produce<T, S>(op, out, broadcast_result_shape(op, out, source), InPlace::allowed, kernel, source);
+  return produce<T, S>(op, out, BroadcastShape(op, out, source), InPlace::allowed, kernel, source);
 }
 
 /// A vector of `count` values. Throws AllocationError, naming `op`, if it cannot be had.

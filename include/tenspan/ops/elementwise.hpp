@@ -29,24 +29,32 @@ const Tensor<T, Dense<S>>* spare_among(const Tensor<T, Dense<S>>* found, const S
 
 /// Runs a function over spans and constants, into results of type `T`.
 template <class T, class S, class Function, Destination Out, class... Inputs>
-auto apply_into(const char* op, const Function& function, const Out& out, const Shape& shape, const Inputs&... inputs) {
-  const auto kernel = [&](const TensorSpan<T, S>& target) {
+TENSPAN_INLINE auto apply_into(const char* op, const Function& function, const Out& out, const Shape& shape,
+                               const Inputs&... inputs) {
+  const auto kernel = [&](const TensorSpan<T, S>& target) TENSPAN_INLINE_LAMBDA {
     elementwise_kernel(typename S::backend{}, function, target, inputs...);
   };
   return produce<T, S>(op, out, shape, InPlace::allowed, kernel, inputs...);
 }
 
+/// Runs a function into a spare tensor's memory, which becomes the result's.
+template <class T, class S, class Function, class... Inputs>
+Tensor<T, Dense<S>> apply_over(const Tensor<T, Dense<S>>& spare, const char* op, const Function& function,
+                               const Inputs&... inputs) {
+  Tensor<T, Dense<S>> result(spare.memory(), spare.data(), Layout(op, spare.shape()), spare.device());
+  apply_into<T, S>(op, function, into(result), spare.shape(), inputs...);
+  return result;
+}
+
 /// Runs a function over operands, each taken as the element type that `Types` gives for it.
 template <class T, class S, class... Types, class Function, Destination Out, class... Operands>
 auto apply_typed(const char* op, const Function& function, const Out& out, Operands&&... operands) {
-  const Shape shape = broadcast_result_shape(op, out, operands...);
+  const BroadcastShape shape(op, out, operands...);
   if constexpr (!is_into<Out> && (std::same_as<Operands, Tensor<T, Dense<S>>> || ...)) {
     const Tensor<T, Dense<S>>* spare = nullptr;
     ((spare = spare_among(spare, shape, std::forward<Operands>(operands))), ...);
     if (spare != nullptr) {
-      Tensor<T, Dense<S>> result(spare->memory(), spare->data(), Layout(op, shape), spare->device());
-      apply_into<T, S>(op, function, into(result), shape, kernel_operand<Types, S>(op, operands)...);
-      return result;
+      return apply_over(*spare, op, function, kernel_operand<Types, S>(op, operands)...);
     }
   }
   return apply_into<T, S>(op, function, out, shape, kernel_operand<Types, S>(op, operands)...);

@@ -56,6 +56,20 @@ auto join(const char* op, const Operands& operands, Axis along, bool stacking, c
   return produce_from<element_t<A>, space_t<A>>(op, out, shape, InPlace::never, kernel, inputs);
 }
 
+/// An item of a list whose tensors have several types, which is an error.
+struct MixedOperand {
+  template <DenseOperand A>
+  MixedOperand(const A& /*operand*/) {}
+};
+
+template <class Out>
+auto refuse_mixed_list() {
+  static_assert(never<Out>,
+                "the listed tensors have different types: convert with astype or to<Space>, or name their common type, "
+                "as in concatenate<Tensor<const float>>({a, b})");
+  return placeholder<Tensor<float>, Out>();
+}
+
 }  // namespace detail::inline TENSPAN_ISA
 
 inline namespace TENSPAN_ISA {
@@ -83,6 +97,18 @@ auto stack(const Operands& operands, Axis axis = 0, const Out& out = {}) {
 template <DenseOperand A, Destination Out = NewResult>
 auto stack(std::initializer_list<A> operands, Axis axis = 0, const Out& out = {}) {
   return detail::join("stack", operands, axis, true, out);
+}
+
+/// Does not compile, and says why.
+template <Destination Out = NewResult>
+auto concatenate(std::initializer_list<detail::MixedOperand> /*operands*/, Axis /*axis*/ = 0, const Out& /*out*/ = {}) {
+  return detail::refuse_mixed_list<Out>();
+}
+
+/// Does not compile, and says why.
+template <Destination Out = NewResult>
+auto stack(std::initializer_list<detail::MixedOperand> /*operands*/, Axis /*axis*/ = 0, const Out& /*out*/ = {}) {
+  return detail::refuse_mixed_list<Out>();
 }
 
 }  // namespace TENSPAN_ISA

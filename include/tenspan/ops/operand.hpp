@@ -43,17 +43,10 @@ concept TensorOrScalar = DenseOperand<A> || ScalarOperand<A>;
 template <class A, class T = element_t<A>>
 using TensorLike = Tensor<T, Dense<space_t<A>>>;
 
-/// An operand as a read-only span; a reference to its own, where it has one.
+/// An operand as a read-only span.
 template <DenseOperand A>
-decltype(auto) const_span(const A& operand) {
-  using Span = TensorSpan<const element_t<A>, space_t<A>>;
-  if constexpr (std::same_as<A, Span>) {
-    return operand;
-  } else if constexpr (requires { operand.const_span(); }) {
-    return operand.const_span();
-  } else {
-    return Span(operand);
-  }
+const TensorSpan<const element_t<A>, space_t<A>>& const_span(const A& operand) {
+  return operand.const_span();
 }
 
 /// An operand that must have the element type `T` and lie in the space `S`, as a read-only span.
@@ -125,14 +118,6 @@ struct FirstTensor<First, More...> {
 /// The type of the first of the operands that is not a scalar.
 template <class... Operands>
 using first_tensor_t = typename FirstTensor<Operands...>::type;
-
-/// Widens `shape` to what it and an operand broadcast to.
-template <class Operand>
-void broadcast_with(const char* op, Shape& shape, const Operand& operand) {
-  if constexpr (DenseOperand<Operand>) {
-    if (shape != operand.shape()) shape = broadcast_shapes(op, shape, operand.shape());
-  }
-}
 
 }  // namespace detail::inline TENSPAN_ISA
 }  // namespace tenspan

@@ -7,6 +7,7 @@
 #include <span>
 #include <type_traits>
 
+#include "tenspan/core/function_ref.hpp"
 #include "tenspan/core/overlap.hpp"
 #include "tenspan/cpu/copy.hpp"
 #include "tenspan/ops/operand.hpp"
@@ -124,26 +125,34 @@ consteval bool accepts() {
   return true;
 }
 
+/// Fills a target that overlaps an input by way of separate memory.
+template <class T, class S>
+[[gnu::noinline]] void produce_apart(const char* op, const TensorSpan<T, S>& target,
+                                     FunctionRef<void(const TensorSpan<T, S>&)> kernel) {
+  const auto apart = allocate_tensor<T, S>(op, target.shape(), target.device());
+  kernel(apart.tensor_span());
+  copy_kernel(typename S::backend{}, target, apart.const_span());
+}
+
 /// Calls `kernel(span)` to fill a result of the given shape, and returns that if it is new. The span never overlaps
 /// an input, unless it is that very view and `in_place` allows it.
 template <class T, class S, Destination Out, class Kernel>
-auto produce_from(const char* op, const Out& out, const Shape& shape, InPlace in_place, const Kernel& kernel,
-                  std::span<const CheckedInput> inputs) {
+TENSPAN_INLINE auto produce_from(const char* op, const Out& out, const Shape& shape, InPlace in_place,
+                                 const Kernel& kernel, std::span<const CheckedInput> inputs) {
   if constexpr (!is_into<Out>) {
     auto result = allocate_tensor<T, S>(op, shape, common_device(op, out.device, inputs));
-    kernel(TensorSpan<T, S>(result));
+    kernel(result.tensor_span());
     return result;
   } else if constexpr (accepts<T, S, Out>()) {
     if (check_output(op, checked_input(out.span), shape, in_place, inputs)) return kernel(out.span);
-    const auto apart = produce_from<T, S>(op, NewResult{out.span.device()}, shape, in_place, kernel, {});
-    copy_kernel(typename S::backend{}, out.span, apart.const_span());
+    produce_apart<T, S>(op, out.span, kernel);
   }
 }
 
 /// `produce_from` for a fixed number of spans and constants.
 template <class T, class S, Destination Out, class Kernel, class... Inputs>
-auto produce(const char* op, const Out& out, const Shape& shape, InPlace in_place, const Kernel& kernel,
-             const Inputs&... inputs) {
+TENSPAN_INLINE auto produce(const char* op, const Out& out, const Shape& shape, InPlace in_place, const Kernel& kernel,
+                            const Inputs&... inputs) {
   if constexpr (sizeof...(Inputs) == 0) {
     return produce_from<T, S>(op, out, shape, in_place, kernel, {});
   } else {
@@ -176,19 +185,38 @@ auto deliver(const char* op, Tensor<T, Dense<S>> result, const Out& out) {
   }
 }
 
-/// The shape that the inputs broadcast to: the given output's, which they must fit, or else the smallest.
-template <Destination Out, class... Inputs>
-Shape broadcast_result_shape(const char* op, const Out& out, const Inputs&... inputs) {
-  Shape shape;
-  (broadcast_with(op, shape, inputs), ...);
-  if constexpr (is_into<Out>) {
-    if (shape == out.span.shape()) return shape;
-    check_broadcasts_to(op, shape, out.span.shape());
-    return out.span.shape();
-  } else {
-    return shape;
+/// The shape that operands broadcast to: the given output's, which they must fit, or else the smallest. Where they all
+/// agree, as they mostly do, it only refers to theirs.
+class BroadcastShape {
+ public:
+  template <Destination Out, class... Operands>
+  TENSPAN_INLINE BroadcastShape(const char* op, const Out& out, const Operands&... operands) {
+    (add(op, operands), ...);
+    if constexpr (is_into<Out>) {
+      if (shape_ != nullptr && *shape_ != out.span.shape()) check_broadcasts_to(op, *shape_, out.span.shape());
+      shape_ = &out.span.shape();
+    }
   }
-}
+  BroadcastShape(const BroadcastShape&) = delete;
+
+  operator const Shape&() const { return *shape_; }
+
+ private:
+  template <class Operand>
+  TENSPAN_INLINE void add(const char* op, const Operand& operand) {
+    if constexpr (DenseOperand<Operand>) {
+      if (shape_ == nullptr) {
+        shape_ = &operand.shape();
+      } else if (*shape_ != operand.shape()) {
+        widened_ = broadcast_shapes(op, *shape_, operand.shape());
+        shape_ = &widened_;
+      }
+    }
+  }
+
+  const Shape* shape_ = nullptr;
+  Shape widened_;
+};
 
 /// What an op returns after a compile error, so that the code round it still compiles and adds no second error.
 template <class A, class Out>
