@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <memory>
+
+namespace tenspan {
+class HostAllocator;
+}
+
+namespace tenspan_test {
+
+/// While it lives, counts the library's blocks of host memory and the calls of `operator new`, on every thread.
+class AllocationWatch {
+ public:
+  /// Blocks after the first `blocks_granted` are refused.
+  explicit AllocationWatch(std::int64_t blocks_granted = std::numeric_limits<std::int64_t>::max());
+  AllocationWatch(const AllocationWatch&) = delete;
+  AllocationWatch& operator=(const AllocationWatch&) = delete;
+  ~AllocationWatch();
+
+  /// Zero only if nothing was allocated in either way.
+  [[nodiscard]] std::int64_t count() const;
+  /// The size of all the library's blocks.
+  [[nodiscard]] std::int64_t block_bytes() const;
+
+ private:
+  class Allocator;
+
+  std::shared_ptr<Allocator> allocator_;
+  std::shared_ptr<tenspan::HostAllocator> previous_;
+  std::int64_t earlier_calls_ = 0;
+};
+
+}  // namespace tenspan_test
