@@ -1,0 +1,193 @@
+#include <cstdlib>
+#include <new>
+#include <utility>
+
+#include "support/check.hpp"
+#include "tenspan/tenspan.hpp"
+
+namespace tenspan_test {
+namespace {
+
+int64_t allocations_in(const std::function<void()>& action) {
+  const AllocationWatch watch;
+  action();
+  return watch.count();
+}
+
+int64_t bytes_allocated_in(const std::function<void()>& action) {
+  const AllocationWatch watch;
+  action();
+  return watch.block_bytes();
+}
+
+TEST(Temporaries, AnUnsharedOneLendsItsBuffer) {
+  const auto kept = ts::arange<float>(3);
+  auto a = ts::ones<float>({3});
+  const float* buffer = a.data();
+  const auto result = kept - (std::move(a) + kept) * 2;
+  EXPECT_EQ(result.data(), buffer);
+  EXPECT_TRUE(holds(result, {3}, {-2, -3, -4}));
+  EXPECT_TRUE(holds(kept, {3}, {0, 1, 2}));
+}
+
+TEST(Temporaries, ANamedOrSharedOneKeepsItsElements) {
+  auto a = ts::ones<float>({3});
+  EXPECT_NE((a + a).data(), a.data());
+  EXPECT_NE((Tensor<float>(a) + a).data(), a.data());
+  EXPECT_NE((a.view({3}) * 2).data(), a.data());
+  EXPECT_TRUE(holds(a, {3}, {1, 1, 1}));
+  const auto pin = a.pin();
+  EXPECT_NE((std::move(a) * 2).data(), pin.data());
+  EXPECT_EQ(pin.data()[0], 1);
+}
+
+TEST(Temporaries, ForeignMemoryKeepsItsElements) {
+  std::vector<float> values{1, 2, 3};
+  EXPECT_TRUE(holds(ts::wrap(values, {3}) * 2, {3}, {2, 4, 6}));
+  EXPECT_TRUE(holds(ts::wrap(values.data(), {3}, [] {}) * 2, {3}, {2, 4, 6}));
+  EXPECT_EQ(values, (std::vector<float>{1, 2, 3}));
+}
+
+TEST(Temporaries, OneThatDoesNotFitTheResultIsPassedOver) {
+  const auto square = make<float>({2, 2}, {10, 20, 30, 40});
+  const auto unshared = [](const auto& make_tensor) { return make_tensor(); };
+  EXPECT_TRUE(holds(ts::arange<float>(2) + square, {2, 2}, {10, 21, 30, 41}));
+  const auto sum = unshared([] { return ts::arange<float>(4).view({2, 2}).transpose(); }) + square;
+  EXPECT_TRUE(holds(sum, {2, 2}, {10, 22, 31, 43}));
+  EXPECT_TRUE(sum.is_contiguous());
+  const auto part = unshared([] { return ts::arange<float>(1000).slice(ts::range(1, 3)); }) * 2;
+  EXPECT_TRUE(holds(part, {2}, {2, 4}));
+  EXPECT_LT(part.memory().size(), 1000U);
+}
+
+TEST(Temporaries, AnOperandMayViewTheLentBuffer) {
+  auto a = ts::arange<float>(100);
+  const auto reversed = a.const_span().flip();
+  EXPECT_TRUE(holds(std::move(a) + reversed, {100}, Values(100, 99)));
+}
+
+TEST(Temporaries, AnOutputKeepsItsTemporaryAlive) {
+  const auto output = ts::into(ts::zeros<float>({2}));
+  ts::add(make<float>({2}, {1, 2}), 1, output);
+  EXPECT_TRUE(holds(ts::wrap(output.span), {2}, {2, 3}));
+}
+
+TEST(Allocations, AreSeenByTheWatch) {
+  EXPECT_GT(allocations_in([] { ts::zeros<float>({1}); }), 0);
+  EXPECT_EQ(bytes_allocated_in([] { ts::zeros<float>({100}); }), 400);
+}
+
+TEST(Allocations, ViewsMakeNone) {
+  const auto a = ts::zeros<float>({4, 4, 6});
+  int64_t elements = 0;
+  const auto make_views = [&] {
+    elements = a.slice(1, ts::newaxis, ts::ellipsis, ts::range({}, {}, -2)).squeeze().size() +
+               a.permute({2, 0, 1}).moveaxis(0, -1).view({16, 6}).flip().unsqueeze(0).size() +
+               a.diagonal().broadcast_to({2, 6, 4}).size() + a.sliding_window_view({2, 2, 2}).size() +
+               ts::transpose(a).size() + ts::reshape(a, {-1, 3}).size() + ts::ravel(ts::ascontiguousarray(a)).size();
+  };
+  EXPECT_EQ(allocations_in(make_views), 0);
+  EXPECT_EQ(elements, 12 + 96 + 48 + 360 + 3 * 96);
+}
+
+TEST(Allocations, InterleavedViewsNeedNone) {
+  auto a = ts::ones<float>({60, 60});
+  const auto even = a.slice(ts::whole, ts::range(0, {}, 2));
+  const auto odd = a.slice(ts::whole, ts::range(1, {}, 2));
+  const auto left = a.slice(ts::whole, ts::range(0, 30));
+  const auto right = a.slice(ts::whole, ts::range(30, 60));
+  EXPECT_EQ(allocations_in([&] { ts::add(even, even, ts::into(odd)); }), 0);
+  EXPECT_EQ(allocations_in([&] { ts::copy(left.flip({1}), ts::into(right)); }), 0);
+  EXPECT_EQ(allocations_in([&] { ts::sum(left, {1}, ts::into(a.slice(ts::whole, -1))); }), 0);
+  EXPECT_TRUE(holds(a.slice(59, ts::range(-3, {})), {3}, {1, 2, 45}));
+}
+
+TEST(Allocations, LargeOpsIntoAnOutputMakeNone) {
+  const auto a = ts::ones<float>({700, 700});
+  const auto output = ts::empty<float>({700, 700});
+  const auto run = [&] {
+    ts::add(a, a.transpose(), ts::into(output));
+    ts::sum(a, {0}, ts::into(output.slice(0)));
+    ts::var(a, {1}, ts::into(output.slice(1)));
+    ts::sum(a.transpose(), ts::into(output.slice(2, 0)));
+  };
+  // The threads start at their first use.
+  run();
+  EXPECT_EQ(allocations_in(run), 0);
+  EXPECT_TRUE(holds(output.slice(ts::range(0, 4), 0), {4}, {700, 0, 490'000, 2}));
+}
+
+TEST(Allocations, ABroadcastOperandIsNeverExpanded) {
+  constexpr int64_t side = 500;
+  constexpr int64_t expanded = side * side * sizeof(float);
+  const auto wide = ts::ones<float>({side}).broadcast_to({side, side});
+  const auto batch = ts::ones<float>({20, 20}).broadcast_to({625, 20, 20});
+  const auto first = ts::zeros<int64_t>({1});
+  EXPECT_EQ(bytes_allocated_in([&] { ts::add(wide, wide.transpose()); }), expanded);
+  EXPECT_EQ(bytes_allocated_in([&] { ts::sum(wide, {0}); }), expanded / side);
+  EXPECT_LT(bytes_allocated_in([&] { ts::matmul(wide, wide.slice(0)); }), expanded / 4);
+  EXPECT_LT(bytes_allocated_in([&] { ts::matmul(batch, wide.slice(ts::range(0, 20), ts::range(0, 2))); }),
+            expanded / 2);
+  EXPECT_LT(bytes_allocated_in([&] { ts::take(wide, first, 0); }), expanded / 4);
+  EXPECT_LT(bytes_allocated_in([&] { ts::take(wide, first); }), expanded / 4) << "take with no axis";
+  EXPECT_LT(bytes_allocated_in([&] { ts::einsum("ij,ij->", wide, wide); }), expanded / 4) << "einsum";
+}
+
+TEST(Allocations, AFailureNamesTheOp) {
+  auto a = make<float>({2, 2}, {1, 2, 3, 4});
+  {
+    const AllocationWatch refusing(0);
+    EXPECT_ERROR(AllocationError, ts::empty<float>({5}), "empty: ", "20 bytes");
+    EXPECT_ERROR(AllocationError, ts::sum(a), "sum: ", "4 bytes");
+    EXPECT_ERROR(AllocationError, ts::matmul(a, a), "matmul: ", "16 bytes");
+    EXPECT_ERROR(AllocationError, a += a.transpose(), "add: ", "16 bytes");
+  }
+  EXPECT_TRUE(holds(a, {2, 2}, {1, 2, 3, 4}));
+}
+
+/// A user's space with two devices, which counts its live blocks.
+struct Arena {
+  using backend = ts::Cpu;
+
+  static ts::Memory allocate(std::size_t bytes, int device = 0) {
+    if (device > 1) throw std::bad_alloc();
+    void* data = std::malloc(bytes + 1);
+    ++live_blocks;
+    const auto release = [data] {
+      std::free(data);
+      --live_blocks;
+    };
+    return ts::Memory::foreign(data, bytes, release, device);
+  }
+
+  static inline int live_blocks = 0;
+};
+
+using InArena = ts::Tensor<float, ts::Dense<Arena>>;
+
+TEST(CustomSpace, HoldsResultsOnTheirOperandsDevice) {
+  {
+    const InArena a = ts::to<Arena>(make<float>({2, 2}, {1, 2, 3, 4}), ts::on_device(1));
+    const InArena result = ts::sum(ts::matmul(a, a) + ts::ones_like(a), {0});
+    EXPECT_EQ(Arena::live_blocks, 2);
+    EXPECT_TRUE(holds(ts::to<ts::Host>(result), {2}, {24, 34}));
+    for (const InArena& other :
+         {result, ts::clone(a), ts::concatenate({a, a}), ts::tril(a), ts::roll(a, 1), ts::pad(a, 1)})
+      EXPECT_EQ(other.device(), 1);
+    EXPECT_EQ(ts::to<Arena>(a, ts::on_device(0)).device(), 0);
+  }
+  EXPECT_EQ(Arena::live_blocks, 0);
+}
+
+TEST(CustomSpace, RefusesToMixDevices) {
+  const InArena first = ts::ones<float, Arena>({2});
+  const InArena second = ts::zeros<float, Arena>({2}, ts::on_device(1));
+  EXPECT_ERROR(ValueError, first + second, "add: ", "devices 0 and 1");
+  EXPECT_ERROR(ValueError, ts::copy(first, ts::into(second)), "copy: ", "devices 1 and 0");
+  EXPECT_ERROR(ValueError, ts::concatenate({first, second}), "concatenate: ", "devices 0 and 1");
+  EXPECT_ERROR(AllocationError, (ts::zeros<float, Arena>({2}, ts::on_device(2))), "zeros: ", "8 bytes");
+  EXPECT_TRUE(holds(second, {2}, {0, 0}));
+}
+
+}  // namespace
+}  // namespace tenspan_test
