@@ -174,8 +174,8 @@ std::string format_shortest(T value) {
     return text[last] == '.' ? text.erase(last, 1) : text;
   } else {
     char text[64];
-    const T size = std::abs(value);
-    const bool plain = size == 0 || (size >= T(1e-4) && size < (sizeof(T) == 4 ? T(1e6) : T(1e16)));
+    const double size = std::abs(static_cast<double>(value));
+    const bool plain = size == 0 || (size >= 1e-4 && size < (sizeof(T) == 4 ? 1e6 : 1e16));
     const auto style = plain ? std::chars_format::fixed : std::chars_format::scientific;
     return {text, std::to_chars(text, text + sizeof(text), value, style).ptr};
   }

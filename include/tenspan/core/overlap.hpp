@@ -76,7 +76,9 @@ struct AddressRange {
 
 inline AddressRange address_range(const RawView& view) {
   const auto first = static_cast<std::int64_t>(reinterpret_cast<std::intptr_t>(view.data));
-  if (view.layout->is_contiguous()) return {first, first + (view.layout->size() - 1) * view.element_size};
+  if (view.layout->is_contiguous()) {
+    return {first, first + std::max<std::int64_t>(view.layout->size() - 1, 0) * view.element_size};
+  }
   AddressRange range{first, first};
   for (std::int64_t axis = 0; axis < view.layout->rank(); ++axis) {
     const std::int64_t reach = (view.layout->shape()[axis] - 1) * view.layout->strides()[axis] * view.element_size;

@@ -63,6 +63,22 @@ TENSPAN_INLINE void apply_to_batches(const Function& function, Out* target, cons
   store(target + last, last_result);
 }
 
+/// The same for a `Staged` function, which reads each batch before it writes the one before.
+template <class V, std::derived_from<Staged> Function, class Out, class Reader>
+TENSPAN_INLINE void apply_in_stages(const Function& function, Out* target, const Row& row, Reader reader) {
+  const bool streaming = row.streaming;
+  const std::int64_t last = row.count - V::size;
+  auto started = function.start(load<V>(reader.at(0)));
+  const auto advance = [&](std::int64_t index, std::int64_t next) TENSPAN_INLINE_LAMBDA {
+    store_result(target + index, function.finish(std::exchange(started, function.start(load<V>(reader.at(next))))),
+                 streaming);
+  };
+  std::int64_t index = 0;
+  for (; index + V::size <= last; index += V::size) advance(index, index + V::size);
+  if (index < last) advance(index, last);
+  store(target + last, function.finish(started));
+}
+
 /// Blocks of a fixed length, free of dependences, are what compilers vectorise even at -O2.
 template <int Width, class Function, class Out, class... In>
 TENSPAN_INLINE void apply_to_scalars(const Function& function, Out* target, std::int64_t count,
@@ -98,7 +114,9 @@ struct ElementwiseLoop {
                                        std::index_sequence<Index...> /*inputs*/) {
     StackBuffer<width * std::max({sizeof(In)...})> copies[sizeof...(In)];
     auto* target = reinterpret_cast<Out*>(row.data[0]);
-    if constexpr (batched) {
+    if constexpr (batched && std::derived_from<Function, Staged>) {
+      apply_in_stages<V>(function, target, row, RowReader<In, width>(row, Index + 1, copies[Index].bytes)...);
+    } else if constexpr (batched) {
       apply_to_batches<V>(function, target, row, RowReader<In, width>(row, Index + 1, copies[Index].bytes)...);
     } else {
       apply_to_scalars<width>(function, target, row.count,

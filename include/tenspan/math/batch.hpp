@@ -84,10 +84,12 @@ struct Batch {
   TENSPAN_INLINE friend Batch operator^(Batch a, Batch b) { TENSPAN_EACH_PART(Batch, a.parts[part] ^ b.parts[part]); }
   TENSPAN_INLINE friend Batch operator-(Batch a) { TENSPAN_EACH_PART(Batch, negated(a.parts[part])); }
   TENSPAN_INLINE friend Condition operator==(Batch a, Batch b) { TENSPAN_EACH_PART(Condition, a.parts[part] == b.parts[part]); }
-  TENSPAN_INLINE friend Condition operator!=(Batch a, Batch b) { TENSPAN_EACH_PART(Condition, a.parts[part] != b.parts[part]); }
-  TENSPAN_INLINE friend Condition operator<(Batch a, Batch b) { TENSPAN_EACH_PART(Condition, a.parts[part] < b.parts[part]); }
+    TENSPAN_INLINE friend Condition operator<(Batch a, Batch b) { TENSPAN_EACH_PART(Condition, a.parts[part] < b.parts[part]); }
   TENSPAN_INLINE friend Condition operator<=(Batch a, Batch b) { TENSPAN_EACH_PART(Condition, a.parts[part] <= b.parts[part]); }
   // clang-format on
+  TENSPAN_INLINE friend Condition operator!=(Batch a, Batch b) {
+    TENSPAN_EACH_PART(Condition, differs(a.parts[part], b.parts[part]));
+  }
   TENSPAN_INLINE friend Condition operator>(Batch a, Batch b) { return b < a; }
   TENSPAN_INLINE friend Condition operator>=(Batch a, Batch b) { return b <= a; }
   TENSPAN_INLINE friend Batch operator+(Batch a) { return a; }
@@ -140,6 +142,8 @@ inline constexpr int lanes_of<Batch<T, Parts>> = Batch<T, Parts>::size;
   }
 
 TENSPAN_LIFT(multiply_add)
+TENSPAN_LIFT(multiply_subtract)
+TENSPAN_LIFT(subtract_product)
 TENSPAN_LIFT(smaller)
 TENSPAN_LIFT(larger)
 TENSPAN_LIFT(magnitude)

@@ -32,6 +32,10 @@ TENSPAN_DOMAIN(OnIntegers, Integer<T>, "this op needs integer elements: convert 
 /// Hint: the formula is long, so run it on several registers at once.
 struct Interleaved {};
 
+/// Hint: the formula of one argument comes in two halves, `finish(start(x))`. Starting the next batch before finishing
+/// this one gives the processor work that does not wait.
+struct Staged : Interleaved {};
+
 /// Hint: give it scalars, in a loop that the compiler vectorises. That packs narrow results better than batches do.
 struct PerElement {};
 

@@ -161,23 +161,41 @@ TENSPAN_HOST_DEVICE TENSPAN_INLINE V tanh_reduced(V s) {
   }
 }
 
-struct Tanh : OnFloats, Interleaved {
-  /// The addition formula on x = k ln 2 / 2 + s, whose first term has the tanh (2^k - 1) / (2^k + 1).
+/// Two values that the first half of a `Staged` function hands to the second.
+template <class V>
+struct Halfway {
+  V first;
+  V second;
+};
+
+/// The addition formula on x = k ln 2 / 2 + s, whose first term has the tanh (2^k - 1) / (2^k + 1).
+struct Tanh : OnFloats, Staged {
   TENSPAN_CALL(V, V x) {
     if constexpr (Complex<V>) {
       return std::tanh(x);
     } else {
-      using T = lane_t<V>;
-      const V flat(ExponentialConstants<T>::negligible / 2);
-      const V shifter(exponent_shifter<T>);
-      const V clamped = larger(-flat, smaller(flat, x));
-      const V shifted = multiply_add(clamped, V(2 * std::numbers::log2e_v<T>), shifter);
-      const V rest = tanh_reduced(multiply_add(shifted - shifter, V(-std::numbers::ln2_v<T> / 2), clamped));
-      // Negating 1 - 2^k, where 2^k - 1 would do, keeps the sign of a zero.
-      const V below = -(V(1) - power_of_two(shifted));
-      const V above = V(1) + power_of_two(shifted);
-      return multiply_add(rest, above, below) / multiply_add(rest, below, above);
+      return finish(start(x));
     }
+  }
+
+  template <class V>
+  TENSPAN_HOST_DEVICE TENSPAN_INLINE static Halfway<V> start(V x) {
+    using T = lane_t<V>;
+    const V flat(ExponentialConstants<T>::negligible / 2);
+    const V shifter(exponent_shifter<T>);
+    const V clamped = larger(-flat, smaller(flat, x));
+    const V shifted = multiply_add(clamped, V(2 * std::numbers::log2e_v<T>), shifter);
+    return {power_of_two(shifted), multiply_add(shifted - shifter, V(-std::numbers::ln2_v<T> / 2), clamped)};
+  }
+
+  template <class V>
+  TENSPAN_HOST_DEVICE TENSPAN_INLINE static V finish(Halfway<V> halfway) {
+    const auto [power, s] = halfway;
+    const V rest = tanh_reduced(s);
+    // Subtracting 1 - 2^k, where adding 2^k - 1 would do, keeps the sign of a zero.
+    const V deficit = V(1) - power;
+    const V surplus = V(1) + power;
+    return multiply_subtract(rest, surplus, deficit) / subtract_product(rest, deficit, surplus);
   }
 };
 
@@ -188,15 +206,25 @@ struct Sigmoid : OnRealFloats, Interleaved {
   }
 };
 
-struct Erf : OnRealFloats, Interleaved {
-  /// erf(a) = 1 - e^(-a (1 + p(a))), where the polynomial p is fitted on [0, 4]; past 4 the result rounds to 1.
+/// In float, erf(a) = 1 - e^(-a (1 + p(a))), with the polynomial p fitted on [0, 4]; past 4 the result rounds to 1.
+struct Erf : OnRealFloats, Staged {
   template <class V>
     requires std::same_as<lane_t<V>, float>
   TENSPAN_HOST_DEVICE TENSPAN_INLINE V operator()(V x) const {
-    const V falling = -smaller(V(4), magnitude(x));
+    return finish(start(x));
+  }
+
+  template <class V>
+  TENSPAN_HOST_DEVICE TENSPAN_INLINE static Halfway<V> start(V x) {
+    const V falling = larger(V(-4), from_bits(to_bits(x) | to_bits(V(-0.0F))));
     const V excess = polynomial(falling, 0.128379172F, -0.636619382F, 0.102777831F, 0.0191530643F, -0.000160394942F,
                                 -0.00166702602F, -0.000632835926F, -0.000117640976F, -9.2562286e-6F);
-    return with_sign_of(x, magnitude(expm1_saturating(multiply_add(falling, excess, falling))));
+    return {x, multiply_add(falling, excess, falling)};
+  }
+
+  template <class V>
+  TENSPAN_HOST_DEVICE TENSPAN_INLINE static V finish(Halfway<V> halfway) {
+    return with_sign_of(halfway.first, magnitude(expm1_saturating(halfway.second)));
   }
 
   template <std::same_as<double> V>

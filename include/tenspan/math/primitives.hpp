@@ -124,10 +124,28 @@ TENSPAN_HOST_DEVICE TENSPAN_INLINE V multiply_add(V a, V b, V c) {
   return plus(times(a, b), c);
 }
 
+/// `a * b - c`, rounded as `multiply_add` is.
+template <std::floating_point V>
+TENSPAN_HOST_DEVICE TENSPAN_INLINE V multiply_subtract(V a, V b, V c) {
+  return multiply_add(a, b, -c);
+}
+
+/// `c - a * b`, rounded as `multiply_add` is.
+template <std::floating_point V>
+TENSPAN_HOST_DEVICE TENSPAN_INLINE V subtract_product(V a, V b, V c) {
+  return multiply_add(-a, b, c);
+}
+
 /// `a` where the condition holds, else `b`.
 template <Scalar V>
 TENSPAN_HOST_DEVICE TENSPAN_INLINE V choose(bool condition, V a, V b) {
   return condition ? a : b;
+}
+
+/// `a != b`.
+template <class V>
+TENSPAN_HOST_DEVICE TENSPAN_INLINE auto differs(V a, V b) {
+  return a != b;
 }
 
 /// Whether the condition holds in any lane.

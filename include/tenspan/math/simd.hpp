@@ -89,9 +89,27 @@ TENSPAN_INLINE Register<T> multiply_add(Register<T> a, Register<T> b, Register<T
 }
 
 template <class T>
+TENSPAN_INLINE Register<T> multiply_subtract(Register<T> a, Register<T> b, Register<T> c) {
+  return xsimd::fms(a, b, c);
+}
+
+template <class T>
+TENSPAN_INLINE Register<T> subtract_product(Register<T> a, Register<T> b, Register<T> c) {
+  return xsimd::fnma(a, b, c);
+}
+
+template <class T>
 TENSPAN_INLINE Register<T> choose(RegisterMask<T> condition, Register<T> a, Register<T> b) {
   return xsimd::select(condition, a, b);
 }
+
+#if XSIMD_VERSION_MAJOR < 14
+// Under AVX, old xsimd's own != is false for NaN.
+template <class T>
+TENSPAN_INLINE RegisterMask<T> differs(Register<T> a, Register<T> b) {
+  return !(a == b);
+}
+#endif
 
 template <class T>
 TENSPAN_INLINE bool any_lane(RegisterMask<T> condition) {

@@ -87,7 +87,7 @@ auto bincount(const Bins& bins, std::int64_t minlength = 0, const Out& out = {})
 /// The sum of the weights that fall in each bin, in double.
 template <DenseOperand Bins, DenseOperand Weights, Destination Out = NewResult>
 auto bincount(const Bins& bins, const Weights& weights, std::int64_t minlength = 0, const Out& out = {}) {
-  detail::OnOrdered::admits<element_t<Weights>>();
+  static_cast<void>(detail::OnOrdered::admits<element_t<Weights>>());
   if (weights.shape() != bins.shape()) {
     detail::fail<ShapeError>("bincount: weights of shape {} do not match bins of shape {}", weights.shape(),
                              bins.shape());

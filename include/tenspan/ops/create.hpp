@@ -134,7 +134,7 @@ auto arange(Stop stop, const Out& out = {}) {
 /// `count` evenly spaced values from `start` to `stop`, both included.
 template <Element T, Space S = Host, Destination Out = NewResult>
 auto linspace(double start, double stop, std::int64_t count, const Out& out = {}) {
-  detail::OnFloats::admits<T>();
+  static_cast<void>(detail::OnFloats::admits<T>());
   const double step = count > 1 ? (stop - start) / static_cast<double>(count - 1) : 0;
   return detail::generated<T, S>("linspace",
                                  detail::Progression<T, double>{start, step, count, count > 1 ? stop : start}, out);
