@@ -50,6 +50,7 @@ TEST(Temporaries, ForeignMemoryKeepsItsElements) {
 
 TEST(Temporaries, OneThatDoesNotFitTheResultIsPassedOver) {
   const auto square = make<float>({2, 2}, {10, 20, 30, 40});
+  // The call ends the temporaries that a view is made from, which would share its buffer.
   const auto unshared = [](const auto& make_tensor) { return make_tensor(); };
   EXPECT_TRUE(holds(ts::arange<float>(2) + square, {2, 2}, {10, 21, 30, 41}));
   const auto sum = unshared([] { return ts::arange<float>(4).view({2, 2}).transpose(); }) + square;

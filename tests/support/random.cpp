@@ -100,7 +100,7 @@ Value Random::value(DType type, const Fill& fill) {
 
 Array Random::array(DType type, const Integers& extents, const Fill& fill) {
   Integers distinct = extents;
-  for (int64_t& extent : distinct) extent = one_in(10) ? 1 : extent;
+  for (int64_t& extent : distinct) extent = may_repeat_ && one_in(10) ? 1 : extent;
   Fill chosen = fill;
   // One NaN decides a whole reduction, so many arrays must have none.
   chosen.extremes = fill.extremes && (is_exact(type) || one_in(2));
@@ -126,7 +126,12 @@ void for_sizes(const std::vector<Integers>& lists, const std::function<void(Rand
     if (is_emulated() && number > 0 && !sampler.one_in(6)) continue;
     Integers sizes;
     for (std::size_t list = 0; list < lists.size(); ++list) sizes.push_back(lists[list][index[list]]);
-    if (!passes("sizes " + to_text(sizes), [&](Random& random) { trial(random, sizes); })) return;
+    const auto sized_trial = [&](Random& random) {
+      // Each size gets one trial, and a constant axis would hide a misplaced element.
+      random.vary_every_axis();
+      trial(random, sizes);
+    };
+    if (!passes("sizes " + to_text(sizes), sized_trial)) return;
   }
 }
 

@@ -44,13 +44,15 @@ class Random {
   Integers axes(int64_t rank);
 
   Value value(DType type, const Fill& fill = {});
-  /// At times constant along an axis, so that a view of it can have a zero stride.
+  /// At times constant along an axis, so that a view of it can have a zero stride, unless `vary_every_axis` was called.
   Array array(DType type, const Integers& extents, const Fill& fill = {});
+  void vary_every_axis() { may_repeat_ = false; }
 
  private:
   Value extreme(DType type);
 
   uint64_t state_;
+  bool may_repeat_ = true;
 };
 
 bool is_emulated();
