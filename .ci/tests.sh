@@ -7,6 +7,15 @@ step_headers() { scripts/test --compiler g++ headers; }
 
 step_package() { scripts/test --compiler g++ package; }
 
+step_linking() {
+  if ! is_x86; then
+    echo "NOT RUN: the linking tests, which need an x86-64 machine"
+    return
+  fi
+  install_packages qemu-user
+  scripts/test --compiler g++ linking
+}
+
 step_examples() {
   configure build/examples -DCMAKE_BUILD_TYPE=Release -DTENSPAN_BUILD_TESTS=OFF
   build build/examples all

@@ -1,5 +1,5 @@
 # Passes if the command CHECK refuses SOURCE with exactly one error, which holds the text after `// expect: ` on the
-# file's first line.
+# file's first line. A line `// flags: <flags>` adds to the command.
 cmake_minimum_required(VERSION 3.21)
 
 file(READ "${SOURCE}" text)
@@ -7,6 +7,10 @@ if(NOT text MATCHES "^// expect: ([^\n]+)")
   message(FATAL_ERROR "${SOURCE} must start with `// expect: <text of the error>`")
 endif()
 set(expected "${CMAKE_MATCH_1}")
+if(text MATCHES "\n// flags: ([^\n]+)")
+  separate_arguments(flags UNIX_COMMAND "${CMAKE_MATCH_1}")
+  list(APPEND CHECK ${flags})
+endif()
 
 set(ENV{LC_ALL} C)
 execute_process(COMMAND ${CHECK} "${SOURCE}" RESULT_VARIABLE status OUTPUT_VARIABLE output ERROR_VARIABLE output)

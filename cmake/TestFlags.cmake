@@ -38,13 +38,18 @@ function(tenspan_optimization_flags out)
   set(${out} "${flags}" PARENT_SCOPE)
 endfunction()
 
-# Sets <out> to a command that checks a source file against the library's headers and writes nothing.
-function(tenspan_syntax_check_command out)
-  tenspan_instruction_set_flags(instruction_set)
-  set(command "${CMAKE_CXX_COMPILER}" -std=c++20 -fsyntax-only ${instruction_set} "-I${PROJECT_SOURCE_DIR}/include")
+# Sets <out> to the flags with which a compiler finds the library's headers and xsimd.
+function(tenspan_include_flags out)
   set(directories ${TENSPAN_XSIMD_INCLUDES})
   # Naming /usr/include again would break the standard library's #include_next.
   list(REMOVE_ITEM directories ${CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES})
   list(TRANSFORM directories PREPEND -isystem)
-  set(${out} ${command} ${directories} PARENT_SCOPE)
+  set(${out} "-I${PROJECT_SOURCE_DIR}/include" ${directories} PARENT_SCOPE)
+endfunction()
+
+# Sets <out> to a command that checks a source file against the library's headers and writes nothing.
+function(tenspan_syntax_check_command out)
+  tenspan_instruction_set_flags(instruction_set)
+  tenspan_include_flags(includes)
+  set(${out} "${CMAKE_CXX_COMPILER}" -std=c++20 -fsyntax-only ${instruction_set} ${includes} PARENT_SCOPE)
 endfunction()

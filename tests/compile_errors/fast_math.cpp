@@ -1,0 +1,3 @@
+// expect: without -ffast-math
+// flags: -ffast-math
+#include "tenspan/ops/transcendental.hpp"
