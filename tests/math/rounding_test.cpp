@@ -41,6 +41,11 @@ TEST(Accuracy, Reciprocal) {
   check_unary<detail::Reciprocal>([](auto x) { return 1 / x; }, 0.501);
 }
 
+// Half a unit means correct rounding, which rules out a refined estimate of the reciprocal.
+TEST(Accuracy, Divide) {
+  check_binary<detail::Divide>([](auto x, auto y) { return x / y; }, 0.501);
+}
+
 TEST(Exactness, Copysign) {
   check_binary<detail::Copysign>([](auto x, auto y) { return std::copysign(x, y); }, 0);
 }
