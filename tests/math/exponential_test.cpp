@@ -14,7 +14,8 @@ TEST(Accuracy, Tanh) {
 }
 
 TEST(Accuracy, Sigmoid) {
-  check_unary<detail::Sigmoid>([](auto x) { return 1 / (1 + std::exp(-x)); }, 4, 400'000);
+  check_unary<detail::Sigmoid>([](auto x) { return (x < 0 ? std::exp(x) : 1) / (1 + std::exp(-std::abs(x))); }, 4,
+                               400'000);
 }
 
 TEST(Accuracy, Erf) {

@@ -21,10 +21,10 @@ namespace math_tests {
 
 namespace detail = tenspan::detail;
 
+inline const bool emulated = std::getenv("TENSPAN_TEST_EMULATED") != nullptr;
+
 /// Fewer under an emulator.
-inline std::size_t samples(std::size_t count) {
-  return std::getenv("TENSPAN_TEST_EMULATED") != nullptr ? count / 64 : count;
-}
+inline std::size_t samples(std::size_t count) { return emulated ? count / 64 : count; }
 
 /// The type of the reference.
 template <class T>
@@ -177,7 +177,10 @@ template <class T, class Function, class Reference>
 void expect_matches(Function function, Reference reference, const Arguments<T>& arguments, double most_ulps) {
   std::vector<Wide<T>> exact(arguments.first.size());
   for (std::size_t index = 0; index < exact.size(); ++index) {
-    exact[index] = reference(Wide<T>(arguments.first[index]), Wide<T>(arguments.second[index]));
+    const double first = arguments.first[index];
+    const double second = arguments.second[index];
+    // Bochs computes long double's logarithms and inverse tangents less accurately than the functions under test.
+    exact[index] = emulated ? reference(first, second) : reference(Wide<T>(first), Wide<T>(second));
   }
   expect_close("a scalar", evaluate<T, T>(function, arguments), exact, arguments, most_ulps);
   using Batch = detail::Batch<T, std::derived_from<Function, detail::Interleaved> ? 2 : 1>;
