@@ -48,6 +48,7 @@ TEST(Create, Arange) {
   EXPECT_TRUE(holds(ts::arange<float>(3), {3}, {0, 1, 2}));
   EXPECT_TRUE(holds(ts::arange<float>(0.5, 3), {3}, {0.5, 1.5, 2.5}));
   EXPECT_TRUE(holds(ts::arange<float>(0, 1, 0.3), {4}, {0, 0.3, 0.6, 0.9}, {.ulps = 1}));
+  EXPECT_TRUE(holds(ts::arange<float>(0, 1, HUGE_VAL), {1}, {0}));
   EXPECT_TRUE(holds(ts::arange<uint8_t>(254, 256), {2}, {254, 255}));
   EXPECT_TRUE(holds(ts::arange<int64_t>(INT64_MIN, INT64_MAX, INT64_MAX), {3}, {-0x1p63L, -1, 0x1p63L - 2}));
 }

@@ -63,6 +63,11 @@ TEST(Gemm, MatchesTheReference) {
   for_trials("int8", 50, check_gemm<int8_t>);
 }
 
+TEST(Gemm, WithZeroAlphaIgnoresTheFactors) {
+  const auto undefined = make<float>({1, 1}, {not_a_number});
+  EXPECT_TRUE(holds(ts::gemm(0, undefined, undefined, 2, make<float>({1, 1}, {3})), {1, 1}, {6}));
+}
+
 TEST(Gemm, UpdatesOneOfItsOwnFactors) {
   const auto a = make<float>({2, 2}, {1, 2, 3, 4});
   ts::gemm(2, a, a.transpose(), 10, ts::into(a));
@@ -74,12 +79,12 @@ Array dot_product(const Array& a, const Array& b) {
   const int64_t summed = std::max<int64_t>(b.rank() - 2, 0);
   Integers shape(a.shape.begin(), a.shape.end() - 1);
   shape.insert(shape.end(), b.shape.begin(), b.shape.end());
-  shape.erase(shape.begin() + a.rank() - 1 + summed);
+  shape.erase(shape.begin() + (a.rank() - 1 + summed));
   return generate(shape, [&](const Integers& index) {
     Value total = 0;
     for (int64_t step = 0; step < a.shape.back(); ++step) {
-      Integers left(index.begin(), index.begin() + a.rank() - 1);
-      Integers right(index.begin() + a.rank() - 1, index.end());
+      Integers left(index.begin(), index.begin() + (a.rank() - 1));
+      Integers right(index.begin() + (a.rank() - 1), index.end());
       left.push_back(step);
       right.insert(right.begin() + summed, step);
       total += a.at(left) * b.at(right);

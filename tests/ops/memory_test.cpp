@@ -132,6 +132,11 @@ TEST(Allocations, ABroadcastOperandIsNeverExpanded) {
   EXPECT_LT(bytes_allocated_in([&] { ts::take(wide, first, 0); }), expanded / 4);
   EXPECT_LT(bytes_allocated_in([&] { ts::take(wide, first); }), expanded / 4) << "take with no axis";
   EXPECT_LT(bytes_allocated_in([&] { ts::einsum("ij,ij->", wide, wide); }), expanded / 4) << "einsum";
+  EXPECT_LT(bytes_allocated_in([&] { ts::dot(wide.slice(0), wide.broadcast_to({2, side, side})); }), expanded / 4)
+      << "dot";
+  const auto halves = ts::ones<float16>({20, 20});
+  EXPECT_LT(bytes_allocated_in([&] { ts::matmul(halves.broadcast_to(batch.shape()), halves.slice(0)); }), expanded / 4)
+      << "float16";
 }
 
 TEST(Allocations, AFailureNamesTheOp) {
@@ -144,6 +149,16 @@ TEST(Allocations, AFailureNamesTheOp) {
     EXPECT_ERROR(AllocationError, a += a.transpose(), "add: ", "16 bytes");
   }
   EXPECT_TRUE(holds(a, {2, 2}, {1, 2, 3, 4}));
+}
+
+TEST(Allocations, AFailureNamesTheOpThatWasCalled) {
+  const auto a = ts::ones<float>({2, 2}).transpose();
+  const AllocationWatch refusing(0);
+  EXPECT_ERROR(AllocationError, ts::reshape(a, {4}), "reshape: ");
+  EXPECT_ERROR(AllocationError, ts::cumsum(a), "cumsum: ");
+  EXPECT_ERROR(AllocationError, ts::roll(a, 1), "roll: ");
+  EXPECT_ERROR(AllocationError, ts::tril(a), "tril: ");
+  EXPECT_ERROR(AllocationError, ts::gemm(1, a, a, 1, a), "gemm: ");
 }
 
 /// A user's space with two devices, which counts its live blocks.

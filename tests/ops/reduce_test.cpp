@@ -216,6 +216,7 @@ TEST(Reduce, RefusesBadAxes) {
   EXPECT_ERROR(ShapeError, ts::min(a), "min: ", "(3, 0)");
   EXPECT_ERROR(ShapeError, ts::argmin(a, 1), "argmin: ", "(3, 0)");
   EXPECT_ERROR(ShapeError, ts::argmax(a), "argmax: ", "(3, 0)");
+  EXPECT_ERROR(ShapeError, ts::norm(a, ts::ord(-HUGE_VAL)), "norm: ", "(3, 0)");
   EXPECT_TRUE(holds(ts::max(a, {0}), {0}, {}));
   EXPECT_TRUE(holds(ts::argmax(a, 0), {0}, {}));
 }
