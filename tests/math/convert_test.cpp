@@ -7,9 +7,11 @@ namespace {
 
 using detail::convert;
 
-/// Bochs gets two instructions wrong at one size each: vcvttsd2usi at 2^63, and vcvtps2ph at 2^-25.
-bool emulator_errs_at(double value, double size) {
-  return emulated && tenspan::instruction_set() == "AVX-512" && std::abs(value) == size;
+/// Bochs's vcvttsd2usi is wrong from 2^63 up, and its vcvtps2ph does not send ties to even.
+bool runs_on_bochs() { return emulated && tenspan::instruction_set() == "AVX-512"; }
+
+bool is_next_to_a_float16_tie(float value) {
+  return tenspan::float16(std::nextafter(value, 0.0F)) != tenspan::float16(std::nextafter(value, 2 * value));
 }
 
 template <class To, class From>
@@ -23,7 +25,7 @@ void check_saturation() {
     }
   }
   for (const From value : values) {
-    if (std::same_as<To, std::uint64_t> && emulator_errs_at(value, 0x1p63)) continue;
+    if (runs_on_bochs() && std::same_as<To, std::uint64_t> && value >= From(0x1p63)) continue;
     const long double clamped = std::clamp<long double>(value, Limits::min(), Limits::max());
     ASSERT_EQ(convert<To>(value), std::isnan(value) ? To{0} : static_cast<To>(clamped)) << value;
   }
@@ -73,7 +75,7 @@ TYPED_TEST(HalfBatch, StoresRoundAsScalarsDo) {
   }
   const auto halves = evaluate<detail::Batch<float, 2>, TypeParam>(detail::Identity{}, floats);
   for (std::size_t index = 0; index < halves.size(); ++index) {
-    if (emulator_errs_at(floats.first[index], 0x1p-25)) continue;
+    if (runs_on_bochs() && is_next_to_a_float16_tie(floats.first[index])) continue;
     const float expected = TypeParam(floats.first[index]);
     ASSERT_EQ(ulp_error<float>(halves[index], expected), 0) << floats.first[index];
   }
