@@ -17,7 +17,8 @@ bool passes(const std::string& label, const std::function<void(Random&)>& trial)
   const char* chosen = std::getenv("TENSPAN_TEST_SEED");
   const std::string seed = chosen != nullptr ? chosen : "0";
   uint64_t state = 0;
-  for (const char letter : seed + current_test().name() + label) state = Random(state + letter).bits();
+  const std::string source = seed + current_test().name() + label;
+  for (const char letter : source) state = Random(state + letter).bits();
   SCOPED_TRACE(label + ", TENSPAN_TEST_SEED=" + seed);
   const int failures = current_test().result()->total_part_count();
   Random random(state);
