@@ -1,5 +1,5 @@
+#include "tenspan/core/cgroup.hpp"
 #include "core/checks.hpp"
-#include "tenspan/core/platform.hpp"
 
 namespace core_tests {
 namespace {
@@ -7,7 +7,7 @@ namespace {
 class CgroupQuota : public testing::Test {
  protected:
   std::int64_t cores_for(const std::string& membership) const {
-    return ts::detail::apply_cgroup_quota(16, mount.path(), membership);
+    return ts::detail::apply_cgroup_quota(16, mount.path().string(), membership);
   }
 
   TemporaryFolder mount;

@@ -101,11 +101,11 @@ TEST_F(Threads, NestedCallsStayOnTheirThread) {
   EXPECT_EQ(stayed, 200);
 }
 
-TEST_F(Threads, ACallInsideASingleRangeIsNestedToo) {
+TEST_F(Threads, ACallInsideASingleRangeMayStillUseThreads) {
   const auto executor = std::make_shared<SpawningExecutor>();
   ts::set_executor(executor);
   ts::parallel_for(1, 1, [](std::int64_t, std::int64_t) { EXPECT_EQ(ranges_for(8, 1).size(), 8U); });
-  EXPECT_EQ(executor->jobs, 0);
+  EXPECT_EQ(executor->jobs, 1);
 }
 
 TEST_F(Threads, AWorkersExceptionReachesTheCallerAndThePoolLivesOn) {

@@ -2,7 +2,9 @@
 
 #include <charconv>
 #include <concepts>
-#include <initializer_list>
+#include <cstddef>
+#include <cstdio>
+#include <cstring>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -54,36 +56,91 @@ class FileError : public Error {
 
 namespace detail {
 
-/// A value as it appears in a message, whatever the locale.
-template <class Value>
-std::string describe(const Value& value) {
-  if constexpr (std::convertible_to<const Value&, std::string_view>) {
-    return std::string(std::string_view(value));
-  } else if constexpr (std::same_as<Value, char>) {
-    return {'\'', value, '\''};
-  } else if constexpr (std::is_arithmetic_v<Value>) {
-    char digits[64];
-    return {digits, std::to_chars(digits, digits + sizeof(digits), +value).ptr};
-  } else {
-    return std::string(to_string(value));
+/// Text that is built in place and cut short if it is too long. Every op compiles its error paths, and building them
+/// with `std::string` shows in a user's compile time.
+class Message {
+ public:
+  Message() { text_[0] = '\0'; }
+
+  [[gnu::cold, gnu::noinline]] void add(std::string_view part) {
+    length_ += part.copy(text_ + length_, capacity - length_);
+    text_[length_] = '\0';
   }
+
+  /// Adds a value, whatever the locale. A class of the library's own provides `describe_to(message, value)`.
+  template <class Value>
+  void add_value(const Value& value) {
+    if constexpr (std::convertible_to<const Value&, std::string_view>) {
+      add(value);
+    } else if constexpr (std::same_as<Value, char>) {
+      const char quoted[] = {'\'', value, '\''};
+      add({quoted, sizeof(quoted)});
+    } else if constexpr (std::floating_point<Value>) {
+      char digits[64];
+      add({digits, std::to_chars(digits, digits + sizeof(digits), value).ptr});
+    } else if constexpr (std::integral<Value>) {
+      add_integer(static_cast<unsigned long long>(value), std::is_signed_v<Value>);
+    } else if constexpr (std::is_enum_v<Value>) {
+      add(to_string(value));
+    } else {
+      describe_to(*this, value);
+    }
+  }
+
+  /// Adds the pattern with each `{}` replaced by the next value.
+  template <class... Values>
+  void add_filled(const char* pattern, const Values&... values) {
+    ((pattern = add_until_gap(pattern), add_value(values)), ...);
+    add(pattern);
+  }
+
+  [[nodiscard]] const char* text() const { return text_; }
+
+ private:
+  /// Room for the longest path, and what is said of it.
+  static constexpr std::size_t capacity = 5000;
+
+  [[gnu::cold, gnu::noinline]] void add_integer(unsigned long long bits, bool is_signed) {
+    char digits[24];
+    std::snprintf(digits, sizeof(digits), is_signed ? "%lld" : "%llu", bits);
+    add(digits);
+  }
+
+  [[gnu::cold, gnu::noinline]] const char* add_until_gap(const char* pattern) {
+    const char* gap = std::strstr(pattern, "{}");
+    add({pattern, gap});
+    return gap + 2;
+  }
+
+  char text_[capacity + 1];
+  std::size_t length_ = 0;
+};
+
+/// The pattern with each `{}` replaced by the next value.
+template <class... Values>
+std::string fill_in(const char* pattern, const Values&... values) {
+  Message message;
+  message.add_filled(pattern, values...);
+  return message.text();
 }
 
-/// The pattern with each `{}` replaced by the next part.
-[[gnu::cold]] inline std::string fill_in(std::string_view pattern, std::initializer_list<std::string> parts) {
-  std::string message;
-  for (const std::string& part : parts) {
-    const std::size_t gap = pattern.find("{}");
-    message.append(pattern.substr(0, gap)).append(part);
-    pattern.remove_prefix(gap + 2);
-  }
-  return message.append(pattern);
+/// A value as it appears in a message.
+template <class Value>
+std::string describe(const Value& value) {
+  return fill_in("{}", value);
+}
+
+template <class Kind>
+[[noreturn, gnu::cold, gnu::noinline]] void throw_message(const Message& message) {
+  throw Kind(message.text());
 }
 
 /// Throws a `Kind` whose message is the pattern with the values filled in. Kept out of line, off the hot paths.
 template <std::derived_from<Error> Kind, class... Values>
 [[noreturn, gnu::cold, gnu::noinline]] void fail(const char* pattern, const Values&... values) {
-  throw Kind(fill_in(pattern, {describe(values)...}));
+  Message message;
+  message.add_filled(pattern, values...);
+  throw_message<Kind>(message);
 }
 
 /// False, but only once a template is instantiated: for a `static_assert` in a branch that must not be taken.

@@ -1,8 +1,6 @@
 #pragma once
 
 #include <concepts>
-#include <type_traits>
-#include <utility>
 
 namespace tenspan {
 
@@ -14,16 +12,20 @@ template <class Result, class... Arguments>
 class FunctionRef<Result(Arguments...)> {
  public:
   template <class Callable>
-    requires(!std::same_as<Callable, FunctionRef> && std::is_invocable_r_v<Result, const Callable&, Arguments...>)
-  FunctionRef(const Callable& callable)
-      : callable_(&callable), call_([](const void* erased, Arguments... arguments) -> Result {
-          return (*static_cast<const Callable*>(erased))(std::forward<Arguments>(arguments)...);
-        }) {}
+    requires(!std::same_as<Callable, FunctionRef>) && requires(const Callable& given, Arguments... arguments) {
+      static_cast<Result>(given(static_cast<Arguments&&>(arguments)...));
+    }
+  FunctionRef(const Callable& callable) : callable_(&callable), call_(&call<Callable>) {}
 
   /// Calls the callable.
-  Result operator()(Arguments... arguments) const { return call_(callable_, std::forward<Arguments>(arguments)...); }
+  Result operator()(Arguments... arguments) const { return call_(callable_, static_cast<Arguments&&>(arguments)...); }
 
  private:
+  template <class Callable>
+  static Result call(const void* callable, Arguments... arguments) {
+    return static_cast<Result>((*static_cast<const Callable*>(callable))(static_cast<Arguments&&>(arguments)...));
+  }
+
   const void* callable_;
   Result (*call_)(const void*, Arguments...);
 };

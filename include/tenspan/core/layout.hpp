@@ -26,7 +26,7 @@ class Layout {
   }
 
   /// With the given strides. Also throws ShapeError if there is not one for each axis.
-  Layout(const char* op, const Shape& shape, const Strides& strides)
+  [[gnu::noinline]] Layout(const char* op, const Shape& shape, const Strides& strides)
       : shape_(shape), strides_(strides), size_(checked_size(op, shape)) {
     if (strides.size() != shape.size()) fail<ShapeError>("{}: strides {} do not fit shape {}", op, strides, shape);
     std::int64_t expected = 1;

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstdlib>
-#include <span>
 
 #include "tenspan/core/config.hpp"
 #include "tenspan/core/layout.hpp"
+#include "tenspan/core/list.hpp"
 
 namespace tenspan::detail {
 
@@ -62,7 +62,7 @@ struct LoopPlan {
   }
 
   /// Makes one operand's strides positive, and orders the axes by them.
-  void order_by(int leader) {
+  [[gnu::noinline]] void order_by(int leader) {
     for (int axis = 0; axis < rank; ++axis) {
       if (axes[axis].strides[leader] < 0) reverse(axes[axis]);
     }
@@ -84,7 +84,7 @@ struct LoopPlan {
   }
 
   /// Joins neighbouring axes that every operand walks as one.
-  void merge_axes() {
+  [[gnu::noinline]] void merge_axes() {
     int kept = 0;
     for (int axis = 1; axis < rank; ++axis) {
       if (continues(axes[kept], axes[axis])) {
@@ -122,7 +122,7 @@ inline void classify(LoopPlan& plan) {
 }
 
 /// The loop over `shape` in row-major order, with each layout broadcast to it. A null layout is a constant.
-inline LoopPlan plan_ordered_loop(const Shape& shape, std::span<const Layout* const> layouts) {
+[[gnu::noinline]] inline LoopPlan plan_ordered_loop(const Shape& shape, List<const Layout*> layouts) {
   LoopPlan plan;
   plan.operands = static_cast<int>(layouts.size());
   for (std::int64_t axis = shape.size() - 1; axis >= 0; --axis) {
@@ -137,7 +137,7 @@ inline LoopPlan plan_ordered_loop(const Shape& shape, std::span<const Layout* co
 }
 
 /// The loop over `shape` in the order that suits the first layout, which is the output's.
-inline LoopPlan plan_loop(const Shape& shape, std::span<const Layout* const> layouts) {
+[[gnu::noinline]] inline LoopPlan plan_loop(const Shape& shape, List<const Layout*> layouts) {
   LoopPlan plan = plan_ordered_loop(shape, layouts);
   plan.order_by(0);
   plan.merge_axes();

@@ -135,9 +135,11 @@ class FloatColumn {
 template <class Real, class T, class Part>
 std::vector<std::string> format_part(const std::vector<T>& values, Part part, bool signed_always) {
   std::vector<double> parts;
+  parts.reserve(values.size());
   for (const T& value : values) parts.push_back(static_cast<double>(part(value)));
   const FloatColumn column(parts, float_traits<Real>(), signed_always);
   std::vector<std::string> words;
+  words.reserve(parts.size());
   for (const double value : parts) words.push_back(column.format(value));
   return words;
 }
@@ -187,7 +189,7 @@ std::string format_alone(T value) {
   if constexpr (Complex<T>) {
     const std::string imaginary = format_shortest(value.imag());
     if (value.real() == 0 && !std::signbit(value.real())) return imaginary + "j";
-    return fill_in("({}{}{}j)", {format_shortest(value.real()), imaginary.starts_with('-') ? "" : "+", imaginary});
+    return fill_in("({}{}{}j)", format_shortest(value.real()), imaginary.starts_with('-') ? "" : "+", imaginary);
   } else if constexpr (std::same_as<T, bool>) {
     return value ? "True" : "False";
   } else if constexpr (Integer<T>) {

@@ -23,7 +23,7 @@ struct RawView {
 /// The sums that can be made by taking each of a few steps up to a given number of times.
 class StepSums {
  public:
-  void add(std::int64_t step, std::int64_t most) {
+  [[gnu::noinline]] void add(std::int64_t step, std::int64_t most) {
     if (step == 0 || most <= 0) return;
     int place = 0;
     while (place < count_ && terms_[place].step > step) ++place;
@@ -35,7 +35,7 @@ class StepSums {
   }
 
   /// Whether some sum lies in `[low, high]`. The problem is NP-hard, so a search that runs long answers yes.
-  bool may_reach(std::int64_t low, std::int64_t high) {
+  [[gnu::noinline]] bool may_reach(std::int64_t low, std::int64_t high) {
     terms_[count_] = {0, 0, 0, 0};
     for (int index = count_ - 1; index >= 0; --index) {
       Term& term = terms_[index];
@@ -51,7 +51,7 @@ class StepSums {
     std::int64_t step, most, reach, divisor;
   };
 
-  bool search(int index, std::int64_t low, std::int64_t high) {
+  [[gnu::noinline]] bool search(int index, std::int64_t low, std::int64_t high) {
     const Term& term = terms_[index];
     if (high < 0 || low > term.reach) return false;
     if (low <= 0 || --budget_ < 0) return true;
@@ -74,7 +74,7 @@ struct AddressRange {
   std::int64_t highest;
 };
 
-inline AddressRange address_range(const RawView& view) {
+[[gnu::noinline]] inline AddressRange address_range(const RawView& view) {
   const auto first = static_cast<std::int64_t>(reinterpret_cast<std::intptr_t>(view.data));
   if (view.layout->is_contiguous()) {
     return {first, first + std::max<std::int64_t>(view.layout->size() - 1, 0) * view.element_size};

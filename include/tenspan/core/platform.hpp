@@ -6,11 +6,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstdio>
-#include <cstdlib>
-#include <cstring>
+#include <exception>
 #include <mutex>
-#include <string>
-#include <thread>
 
 #if defined(__unix__) || defined(__APPLE__)
 #define TENSPAN_POSIX 1
@@ -19,6 +16,7 @@
 #include <unistd.h>
 #else
 #define TENSPAN_POSIX 0
+#include <thread>
 #endif
 #if defined(__linux__)
 #include <sched.h>
@@ -44,13 +42,13 @@ inline void on_fork([[maybe_unused]] void (*before)(), [[maybe_unused]] void (*i
 /// The process's one `State`, which has a `mutex`. It is never destroyed, so tensors may outlive `main`, and its
 /// mutex is held across `fork`, so a child never inherits it locked by a thread that it does not have.
 template <class State>
-State& process_wide() {
+[[gnu::noinline]] State& process_wide() {
   alignas(State) static std::byte room[sizeof(State)];
-  static State* const state = [] {
-    constexpr auto unlock = [] { process_wide<State>().mutex.unlock(); };
-    on_fork([] { process_wide<State>().mutex.lock(); }, unlock, unlock);
-    return new (room) State;
-  }();
+  struct Hooks {
+    static void lock() { process_wide<State>().mutex.lock(); }
+    static void unlock() { process_wide<State>().mutex.unlock(); }
+  };
+  static State* const state = (on_fork(&Hooks::lock, &Hooks::unlock, &Hooks::unlock), new (room) State);
   return *state;
 }
 
@@ -82,60 +80,50 @@ inline void pause_briefly() {
 #endif
 }
 
-/// The start of a small text file, or nothing if it cannot be read.
-[[gnu::cold]] inline std::string read_small_file(const std::string& path) {
-  std::FILE* file = std::fopen(path.c_str(), "r");
-  if (file == nullptr) return {};
-  char text[4096];
-  const std::size_t length = std::fread(text, 1, sizeof(text), file);
-  std::fclose(file);
-  return {text, length};
-}
-
-/// The cores allowed by a cgroup's "QUOTA PERIOD", rounded up; `unlimited` for "max", -1 or no text.
-[[gnu::cold]] inline std::int64_t cores_in_quota(const std::string& text, std::int64_t unlimited) {
-  char* rest = nullptr;
-  const std::int64_t quota = std::strtoll(text.c_str(), &rest, 10);
-  const std::int64_t period = std::strtoll(rest, nullptr, 10);
-  return quota > 0 && period > 0 ? std::min((quota - 1) / period + 1, unlimited) : unlimited;
-}
-
-/// The path of the group on the line of /proc/self/cgroup where one of the `markers` comes before it, or nothing.
-[[gnu::cold]] inline std::string cgroup_after(const std::string& membership,
-                                              std::initializer_list<const char*> markers) {
-  for (const char* marker : markers) {
-    const std::size_t entry = membership.find(marker);
-    if (entry == std::string::npos) continue;
-    const std::size_t start = membership.find('/', entry);
-    return membership.substr(start, membership.find('\n', start) - start);
-  }
-  return {};
-}
-
-/// `cores`, or fewer if a CPU quota applies. `root` is the cgroup mount, `membership` the text of /proc/self/cgroup.
-[[gnu::cold]] inline std::int64_t apply_cgroup_quota(std::int64_t cores, const std::string& root,
-                                                     const std::string& membership) {
-  for (std::string group = cgroup_after(membership, {"0::/"});; group.resize(group.rfind('/'))) {
-    cores = cores_in_quota(read_small_file(root + group + "/cpu.max"), cores);
-    if (group.empty()) break;
-  }
-  std::string group = cgroup_after(membership, {":cpu:/", ":cpu,cpuacct:/", ",cpu:/"});
-  for (;; group.resize(group.rfind('/'))) {
-    const std::string version1 = std::string(root).append("/cpu").append(group).append("/cpu.cfs_");
-    cores = cores_in_quota(read_small_file(version1 + "quota_us") + read_small_file(version1 + "period_us"), cores);
-    if (group.empty()) return cores;
-  }
-}
-
-/// The cores that this process may use, by its affinity mask and its cgroup's quota.
-[[gnu::cold]] inline std::int64_t available_cores() {
-  std::int64_t cores = std::max(std::thread::hardware_concurrency(), 1U);
+/// The cores in this process's affinity mask.
+[[gnu::cold]] inline std::int64_t allowed_cores() {
 #if defined(__linux__)
   cpu_set_t mask;
-  if (sched_getaffinity(0, sizeof(mask), &mask) == 0) cores = CPU_COUNT(&mask);
-  cores = apply_cgroup_quota(cores, "/sys/fs/cgroup", read_small_file("/proc/self/cgroup"));
+  if (sched_getaffinity(0, sizeof(mask), &mask) == 0) return CPU_COUNT(&mask);
 #endif
-  return cores;
+#if TENSPAN_POSIX
+  return std::max(sysconf(_SC_NPROCESSORS_ONLN), 1L);
+#else
+  return std::max(std::thread::hardware_concurrency(), 1U);
+#endif
 }
+
+/// A thread that runs `function(argument)`. `std::thread` would do, but takes far longer to compile.
+class Thread {
+ public:
+  /// Says whether the thread started.
+  bool start(void* (*function)(void*), void* argument) noexcept {
+#if TENSPAN_POSIX
+    return pthread_create(&handle_, nullptr, function, argument) == 0;
+#else
+    try {
+      handle_ = std::thread(function, argument);
+    } catch (const std::exception&) {
+      return false;
+    }
+    return true;
+#endif
+  }
+
+  void join() noexcept {
+#if TENSPAN_POSIX
+    pthread_join(handle_, nullptr);
+#else
+    handle_.join();
+#endif
+  }
+
+ private:
+#if TENSPAN_POSIX
+  pthread_t handle_{};
+#else
+  std::thread handle_;
+#endif
+};
 
 }  // namespace tenspan::detail

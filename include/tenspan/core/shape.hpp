@@ -31,6 +31,21 @@ TENSPAN_HOST_DEVICE constexpr std::int64_t to_int64(T value) {
   return static_cast<std::int64_t>(value);
 }
 
+[[gnu::cold, gnu::noinline]] inline void describe_tuple(Message& message, const std::int64_t* values,
+                                                        std::int64_t count) {
+  message.add("(");
+  for (std::int64_t index = 0; index < count; ++index) message.add_filled(index > 0 ? ", {}" : "{}", values[index]);
+  message.add(count == 1 ? ",)" : ")");
+}
+
+[[noreturn, gnu::cold, gnu::noinline]] inline void refuse_another_axis(const std::int64_t* values) {
+  Message message;
+  message.add("shape: cannot add an axis to ");
+  describe_tuple(message, values, max_rank);
+  message.add_filled(": the most is {}", max_rank);
+  throw_message<ShapeError>(message);
+}
+
 struct ShapeTag;
 struct StridesTag;
 
@@ -79,7 +94,7 @@ class AxisList {
 
   /// Appends an entry. Throws ShapeError past `max_rank`.
   constexpr void push_back(std::int64_t value) {
-    if (size_ == max_rank) fail<ShapeError>("shape: cannot add an axis to {}: the most is {}", *this, max_rank);
+    if (size_ == max_rank) refuse_another_axis(values_);
     values_[size_++] = value;
   }
 
@@ -121,12 +136,8 @@ class AxisList {
   }
 
   /// As Python prints a tuple: `(2, 3)`, `(5,)`, `()`.
-  [[gnu::cold]] friend std::string to_string(const AxisList& list) {
-    std::string text = "(";
-    for (std::int64_t axis = 0; axis < list.size_; ++axis)
-      text.append(axis > 0 ? ", " : "").append(describe(list[axis]));
-    return text.append(list.size_ == 1 ? ",)" : ")");
-  }
+  friend std::string to_string(const AxisList& list) { return describe(list); }
+  friend void describe_to(Message& message, const AxisList& list) { describe_tuple(message, list.values_, list.size_); }
 
   template <class Traits>
   friend std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& stream, const AxisList& list) {

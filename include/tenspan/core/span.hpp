@@ -1,7 +1,7 @@
 #pragma once
 
 #include <concepts>
-#include <ranges>
+#include <span>
 #include <type_traits>
 
 #include "tenspan/core/dense_view.hpp"

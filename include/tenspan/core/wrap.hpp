@@ -1,10 +1,11 @@
 #pragma once
 
+#include <algorithm>  // The range concepts come with it, and far more cheaply than with <ranges>.
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <ranges>
+#include <span>
 #include <type_traits>
 #include <utility>
 

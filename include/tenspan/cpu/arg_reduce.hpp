@@ -26,7 +26,7 @@ struct ArgLoops {
   };
 
   static ReductionPass pass() {
-    return {nullptr, sizeof(State), sizeof(std::int64_t), &start, &fold_runs, &fold_columns, &merge, &finish};
+    return {nullptr, sizeof(State), sizeof(std::int64_t), V::size, &start, &fold_runs, &fold_columns, &merge, &finish};
   }
 
   static void start(void* states, std::int64_t count) { std::fill_n(static_cast<State*>(states), count, State{0, -1}); }

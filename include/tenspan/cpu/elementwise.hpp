@@ -4,6 +4,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <type_traits>
 #include <utility>
 
@@ -50,17 +51,20 @@ TENSPAN_INLINE void store_result(Out* target, Result result, bool streaming) {
   store(target, result);
 }
 
-/// The last batch ends with the row and may overlap the one before. It is computed first, since an output that is
-/// also an input has changed by the end.
+/// The last batch ends with the row and may overlap the one before. It is computed first and put aside, since an output
+/// that is also an input has changed by the end. One loop does both jobs, so that the function is compiled once.
 template <class V, class Function, class Out, class... Readers>
 TENSPAN_INLINE void apply_to_batches(const Function& function, Out* target, const Row& row, Readers... readers) {
-  const bool streaming = row.streaming;
   const std::int64_t last = row.count - V::size;
-  const auto last_result = function(load<V>(readers.at(last))...);
-  for (std::int64_t index = 0; index < last; index += V::size) {
-    store_result(target + index, function(load<V>(readers.at(index))...), streaming);
+  StackBuffer<V::size * sizeof(Out)> aside;
+  Out* place = reinterpret_cast<Out*>(aside.bytes);
+  bool streaming = false;
+  for (std::int64_t index = last, end = row.count;; index = 0, end = last, place = target, streaming = row.streaming) {
+    for (; index < end; index += V::size, place += V::size)
+      store_result(place, function(load<V>(readers.at(index))...), streaming);
+    if (end == last) break;
   }
-  store(target + last, last_result);
+  std::memcpy(static_cast<void*>(target + last), aside.bytes, sizeof(Out) * V::size);
 }
 
 /// The same for a `Staged` function, which reads each batch before it writes the one before.

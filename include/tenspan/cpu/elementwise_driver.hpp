@@ -7,9 +7,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
-#include <span>
 #include <utility>
 
+#include "tenspan/core/list.hpp"
 #include "tenspan/cpu/scratch.hpp"
 #include "tenspan/cpu/tiles.hpp"
 
@@ -36,7 +36,7 @@ struct RowLoop {
 };
 
 /// Runs a row that is shorter than the loop allows, on copies that are padded with zeros.
-[[gnu::noinline]] inline void run_padded(const RowLoop& loop, Row& row, std::span<const std::int64_t> element_sizes) {
+[[gnu::noinline]] inline void run_padded(const RowLoop& loop, Row& row, List<std::int64_t> element_sizes) {
   constexpr std::size_t widest_batch = sizeof(Register<double>) * register_count / 8;
   StackBuffer<widest_batch> copies[max_operands];
   const std::int64_t count = std::exchange(row.count, loop.shortest);
@@ -53,13 +53,13 @@ struct RowLoop {
 
 class ElementwiseDriver {
  public:
-  ElementwiseDriver(const RowLoop& loop, std::span<const RawOperand> operands)
+  ElementwiseDriver(const RowLoop& loop, List<RawOperand> operands)
       : loop_(loop), operands_(operands), plan_(make_plan()), narrow_(std::max(loop.shortest, std::int64_t{24})) {
     std::int64_t element_bytes = 0;
     bool in_place = false;
     for (const RawOperand& operand : operands) {
       element_bytes += operand.element_size;
-      in_place = in_place || (&operand != operands.data() && operand.data == operands[0].data);
+      in_place = in_place || (&operand != operands.begin() && operand.data == operands[0].data);
     }
     capacity_ = buffer_bytes / element_bytes / 64 * 64;
     direct_ = plan_.kind == LoopKind::rows && plan_.axes[0].extent >= narrow_;
@@ -97,7 +97,7 @@ class ElementwiseDriver {
   [[nodiscard]] LoopPlan make_plan() const {
     const Layout* layouts[max_operands]{};
     for (std::size_t operand = 0; operand < operands_.size(); ++operand) layouts[operand] = operands_[operand].layout;
-    LoopPlan plan = plan_loop(layouts[0]->shape(), {layouts, operands_.size()});
+    LoopPlan plan = plan_loop(layouts[0]->shape(), List(layouts, operands_.size()));
     lengthen_second_axis(plan);
     return plan;
   }
@@ -167,7 +167,7 @@ class ElementwiseDriver {
   }
 
   RowLoop loop_;
-  std::span<const RawOperand> operands_;
+  List<RawOperand> operands_;
   LoopPlan plan_;
   /// Rows shorter than this are joined.
   std::int64_t narrow_;
@@ -178,7 +178,7 @@ class ElementwiseDriver {
   bool streaming_ = false;
 };
 
-[[gnu::noinline]] inline void run_elementwise(const RowLoop& loop, std::span<const RawOperand> operands) {
+[[gnu::noinline]] inline void run_elementwise(const RowLoop& loop, List<RawOperand> operands) {
   if (operands[0].layout->size() > 0) ElementwiseDriver(loop, operands).run();
 }
 

@@ -106,7 +106,8 @@ void multiply_tile_rows(TileRow<T> work, std::int64_t rows) {
     // A tile of few rows waits on its own sums, so the last two share their rows evenly.
     const std::int64_t height = rows <= tile_rows ? rows : (rows < tile_rows + 4 ? (rows + 1) / 2 : tile_rows);
     by_height[height - 1](work);
-    if ((rows -= height) == 0) return;
+    rows -= height;
+    if (rows == 0) return;
     work.left += height * work.left_stride;
     work.result += height * work.result_stride;
   }

@@ -126,6 +126,15 @@ inline bool has_contiguous_axis(const MatmulLoop& loop) {
   return suits(loop.rows) || suits(loop.columns);
 }
 
+/// The same matrices with each batch axis of stride 0 cut to one, so that a copy does not expand it.
+template <class T, class S>
+TensorSpan<T, S> without_repeats(TensorSpan<T, S> span) {
+  for (std::int64_t axis = 0; axis < span.rank() - 2; ++axis) {
+    if (span.strides()[axis] == 0) span = span.slice_axis(axis, range(0, 1));
+  }
+  return span;
+}
+
 /// A contiguous host copy with elements of type `To`.
 template <class To, class T, class S>
 Tensor<To> converted_copy(const char* op, const TensorSpan<T, S>& source) {
@@ -152,25 +161,27 @@ Tensor<std::complex<R>> complex_product(const char* op, const MatmulPlan& plan,
                                         const TensorSpan<const std::complex<R>, S>& left,
                                         const TensorSpan<const std::complex<R>, S>& right) {
   using T = std::complex<R>;
-  const auto as_reals = [](const Tensor<T>& tensor, const Shape& batch, std::int64_t rows, std::int64_t columns) {
-    const Layout layout("matmul", batch.joined({rows, 2 * columns}));
-    return Tensor<R>(tensor.memory(), reinterpret_cast<R*>(tensor.data()), layout, 0);
+  const auto batch_of = [](const auto& view) { return view.shape().part(0, view.rank() - 2); };
+  const auto as_reals = [&](const Tensor<T>& tensor, const Shape& batch, std::int64_t rows, std::int64_t columns) {
+    return Tensor<R>(tensor.memory(), reinterpret_cast<R*>(tensor.data()),
+                     Layout(op, batch.joined({rows, 2 * columns})), 0);
   };
-  const Shape right_batch = right.shape().part(0, right.rank() - 2);
-  const auto matrices = right.rank() > 1 ? right : right.unsqueeze(1);
-  const auto doubled = allocate_tensor<T, Host>(op, right_batch.joined({2 * plan.depth, plan.columns}), default_device);
-  const TensorSpan<T> rows = doubled;
+  const auto matrices = without_repeats(right.rank() > 1 ? right : right.unsqueeze(1));
+  const std::int64_t depth = matrices.extent(-2);
+  const auto doubled =
+      allocate_tensor<T, Host>(op, batch_of(matrices).joined({2 * depth, plan.columns}), default_device);
+  const TensorSpan<T>& rows = doubled.tensor_span();
   copy_kernel(Cpu{}, rows.slice_axis(-2, range(0, {}, 2)), matrices);
   elementwise_kernel(
       Cpu{}, [](T value) { return T(-value.imag(), value.real()); }, rows.slice_axis(-2, range(1, {}, 2)), matrices);
 
+  const auto packed_left = converted_copy<T>(op, without_repeats(left));
+  const auto real_left = as_reals(packed_left, batch_of(packed_left), plan.rows, depth);
+  const auto real_right = as_reals(doubled, batch_of(matrices), 2 * depth, plan.columns);
   auto result = allocate_tensor<T, Host>(op, plan.result_shape, default_device);
-  const auto real_left =
-      as_reals(converted_copy<T>(op, left), left.shape().part(0, left.rank() - 2), plan.rows, plan.depth);
-  const auto real_right = as_reals(doubled, right_batch, 2 * plan.depth, plan.columns);
-  multiply_into(op, plan_matmul(op, real_left.shape(), real_right.shape()),
-                as_reals(result, plan.result_shape.part(0, plan.batch_rank), plan.rows, plan.columns),
-                real_left.const_span(), real_right.const_span());
+  const auto real_result = as_reals(result, plan.result_shape.part(0, plan.batch_rank), plan.rows, plan.columns);
+  const MatmulPlan real_plan{plan.rows, 2 * plan.columns, 2 * plan.depth, plan.batch_rank, real_result.shape()};
+  multiply_into(op, real_plan, real_result, real_left.const_span(), real_right.const_span());
   return result;
 }
 
@@ -182,8 +193,10 @@ auto widened_product(const char* op, const MatmulPlan& plan, const TensorSpan<co
     return complex_product(op, plan, left, right);
   } else {
     auto result = allocate_tensor<float, Host>(op, plan.result_shape, default_device);
-    multiply_into(op, plan, result, converted_copy<float>(op, left).const_span(),
-                  converted_copy<float>(op, right).const_span());
+    const auto widen = [&](const auto& span) {
+      return converted_copy<float>(op, without_repeats(span)).broadcast_to(span.shape());
+    };
+    multiply_into(op, plan, result, widen(left).const_span(), widen(right).const_span());
     return result;
   }
 }

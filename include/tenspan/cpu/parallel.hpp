@@ -9,6 +9,7 @@
 #include <mutex>
 #include <utility>
 
+#include "tenspan/core/cgroup.hpp"
 #include "tenspan/core/error.hpp"
 #include "tenspan/core/platform.hpp"
 #include "tenspan/core/shape.hpp"
@@ -25,13 +26,18 @@ struct ExecutorSlot {
   std::shared_ptr<Executor> executor;
 };
 
+[[gnu::cold]] inline std::shared_ptr<Executor> make_thread_pool(std::int64_t threads) {
+  return std::shared_ptr<Executor>(
+      static_cast<Executor*>(new ThreadPool(threads)));  // make_shared compiles more slowly.
+}
+
 [[gnu::cold]] inline std::shared_ptr<Executor> make_default_executor() {
   const char* setting = std::getenv("TENSPAN_NUM_THREADS");  // NOLINT(concurrency-mt-unsafe)
   const std::int64_t wanted = setting != nullptr ? std::strtoll(setting, nullptr, 10) : 0;
-  return std::make_shared<ThreadPool>(wanted > 0 ? std::min(wanted, most_threads) : available_cores());
+  return make_thread_pool(wanted > 0 ? std::min(wanted, most_threads) : apply_own_cgroup_quota(allowed_cores()));
 }
 
-inline std::shared_ptr<Executor> current_executor() {
+[[gnu::noinline]] inline std::shared_ptr<Executor> current_executor() {
   auto& slot = process_wide<ExecutorSlot>();
   const std::scoped_lock lock(slot.mutex);
   if (slot.executor == nullptr) slot.executor = make_default_executor();
@@ -53,7 +59,7 @@ inline void set_num_threads(std::int64_t count) {
   if (count < 1 || count > detail::most_threads) {
     detail::fail<ValueError>("set_num_threads: {} is not between 1 and {}", count, detail::most_threads);
   }
-  set_executor(std::make_shared<detail::ThreadPool>(count));
+  set_executor(detail::make_thread_pool(count));
 }
 
 /// The number of threads that an op may use. It starts as `TENSPAN_NUM_THREADS` if that is a positive number, else as
@@ -113,7 +119,7 @@ class Team {
 class Partition {
  public:
   /// `cost` is each item's, in cheap element operations.
-  Partition(std::int64_t count, std::int64_t cost)
+  [[gnu::noinline]] Partition(std::int64_t count, std::int64_t cost)
       : count_(count),
         grain_(divide_up(task_elements, std::max<std::int64_t>(cost, 1))),
         tasks_(divide_up(count, grain_)),
@@ -123,7 +129,7 @@ class Partition {
   [[nodiscard]] std::int64_t members() const { return std::min(team_.size(), tasks_); }
 
   /// Calls `body(begin, end, member)` on ranges that cover the items.
-  void run(FunctionRef<void(std::int64_t, std::int64_t, std::int64_t)> body) const {
+  [[gnu::noinline]] void run(FunctionRef<void(std::int64_t, std::int64_t, std::int64_t)> body) const {
     team_.run(tasks_, [&](std::int64_t task, std::int64_t member) {
       body(task * grain_, std::min((task + 1) * grain_, count_), member);
     });

@@ -28,7 +28,8 @@ struct FoldLoops {
   using StateOf = std::conditional_t<is_batch<V>, V, State>;
 
   static ReductionPass pass(const Reducer& reducer) {
-    return {&reducer, sizeof(State), sizeof(Result), &start, &fold_runs, &fold_columns, &merge, &finish};
+    return {&reducer,      sizeof(State), sizeof(Result), lanes_of<Vector<Input>>, &start, &fold_runs,
+            &fold_columns, &merge,        &finish};
   }
 
   /// Folds `Count` vectors that lie `stride` apart, pairwise.

@@ -8,8 +8,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstdlib>
-#include <span>
 
+#include "tenspan/core/list.hpp"
 #include "tenspan/core/reduction_plan.hpp"
 #include "tenspan/cpu/scratch.hpp"
 #include "tenspan/cpu/tiles.hpp"
@@ -54,6 +54,8 @@ struct ReductionPass {
   const void* reducer;
   std::int64_t state_size;
   std::int64_t result_size;
+  /// The elements in one vector, which is how many running totals share each run.
+  std::int64_t lanes;
   void (*start)(void* states, std::int64_t count);
   void (*fold_runs)(const void* reducer, const ReductionRuns& runs);
   void (*fold_columns)(const void* reducer, const ReductionBlock& block);
@@ -70,8 +72,7 @@ inline constexpr std::int64_t reduction_leaf_rows = 128;
 
 class ReductionDriver {
  public:
-  ReductionDriver(const ReductionPlan& plan, std::span<const ReductionPass> passes, const RawOperand& input,
-                  std::byte* output)
+  ReductionDriver(const ReductionPlan& plan, List<ReductionPass> passes, const RawOperand& input, std::byte* output)
       : plan_(plan),
         passes_(passes),
         input_(input),
@@ -135,7 +136,8 @@ class ReductionDriver {
     } else {
       // A second pass should find its group still in the cache; a single one gains from longer streams.
       const std::int64_t group_elements = passes_.size() > 1 ? task_elements : 8 * task_elements;
-      leaf_ = std::min(4 * task_elements, 32 * std::clamp<std::int64_t>(run_axis().extent, 1, task_elements));
+      leaf_ = std::min(std::min<std::int64_t>(passes_[0].lanes, 8) << 14,
+                       32 * std::clamp<std::int64_t>(run_axis().extent, 1, task_elements));
       width_ = std::clamp<std::int64_t>(round_up(group_elements / std::max<std::int64_t>(plan_.count, 1), streams), 1,
                                         widest);
     }
@@ -153,7 +155,7 @@ class ReductionDriver {
     for (const ReductionPass& pass : passes_) {
       group.pass = &pass;
       split&& plan_.count > leaf_ ? reduce_split(group, states.bytes) : reduce(group, 0, plan_.count, states.bytes);
-      const bool last = &pass == &passes_.back();
+      const bool last = &pass + 1 == passes_.end();
       std::byte* results =
           last ? output_ + (offsets[ReductionPlan::output] + first * output_stride) * pass.result_size : centers.bytes;
       pass.finish(pass.reducer, states.bytes, centers.bytes, group.width, plan_.count, results,
@@ -166,7 +168,7 @@ class ReductionDriver {
     return round_up(divide_up(length, branches), leaf_);
   }
 
-  void reduce(const Group& group, std::int64_t begin, std::int64_t end, void* states) const {
+  [[gnu::noinline]] void reduce(const Group& group, std::int64_t begin, std::int64_t end, void* states) const {
     if (end - begin <= leaf_) return reduce_leaf(group, begin, end, states);
     const std::int64_t length = branch_length(end - begin);
     reduce(group, begin, begin + length, states);
@@ -203,7 +205,7 @@ class ReductionDriver {
     }
   }
 
-  void reduce_leaf(const Group& group, std::int64_t begin, std::int64_t end, void* states) const {
+  [[gnu::noinline]] void reduce_leaf(const Group& group, std::int64_t begin, std::int64_t end, void* states) const {
     group.pass->start(states, group.width);
     if (packed_) return fold_packed(group, begin, end, states);
     const std::int64_t run_bytes = plan_.reduced.axes[1].strides[0] * input_.element_size;
@@ -238,8 +240,8 @@ class ReductionDriver {
       fold(group, buffer.bytes, by_columns_ ? packed_element : packed_result, begin, end - begin, states);
   }
 
-  void fold(const Group& group, const std::byte* data, std::int64_t stride, std::int64_t position, std::int64_t length,
-            void* states) const {
+  [[gnu::noinline]] void fold(const Group& group, const std::byte* data, std::int64_t stride, std::int64_t position,
+                              std::int64_t length, void* states) const {
     const ReductionPass& pass = *group.pass;
     if (by_columns_)
       return pass.fold_columns(pass.reducer, {data, stride, length, group.width, position, states, group.centers});
@@ -276,7 +278,7 @@ class ReductionDriver {
   }
 
   const ReductionPlan& plan_;
-  std::span<const ReductionPass> passes_;
+  List<ReductionPass> passes_;
   RawOperand input_;
   std::byte* output_;
   Team team_;
@@ -290,7 +292,7 @@ class ReductionDriver {
   std::int64_t leaf_ = 1;
 };
 
-[[gnu::noinline]] inline void run_reduction(std::span<const ReductionPass> passes, ReductionOrder order, AxisSet axes,
+[[gnu::noinline]] inline void run_reduction(List<ReductionPass> passes, ReductionOrder order, AxisSet axes,
                                             const RawOperand& input, void* output, const Layout& output_layout) {
   if (output_layout.size() == 0) return;
   const ReductionPlan plan = plan_reduction(*input.layout, axes, output_layout, order);

@@ -44,6 +44,17 @@ class LineSet {
   Partition partition_;
 };
 
+/// Keys put -0 before 0, but the two are equal, so a stable sort keeps them as they came.
+template <class T, class Key>
+void restore_order_of_zeros(Key* sorted, Strided<const T> from, std::int64_t length) {
+  const Key negative_zero = to_key(T(-0.0F));
+  Key* zero = std::lower_bound(sorted, sorted + length, negative_zero);
+  if (zero == sorted + length || *zero != negative_zero) return;
+  for (std::int64_t index = 0; index < length; ++index) {
+    if (*from.at(0, index) == 0) *zero++ = to_key(*from.at(0, index));
+  }
+}
+
 /// Sorts along one axis, NaN last. The target is apart from the source, or the very same view.
 template <class T, class S>
 void sort_kernel(Cpu /*backend*/, const char* op, std::int64_t axis, const TensorSpan<T, S>& target,
@@ -58,7 +69,8 @@ void sort_kernel(Cpu /*backend*/, const char* op, std::int64_t axis, const Tenso
     const Strided<T> to{target.data() + offsets[1], 0, target.strides()[axis]};
     Key* const keys = scratch.data(member);
     for (std::int64_t index = 0; index < length; ++index) keys[index] = to_key(*from.at(0, index));
-    const Key* const sorted = sort_entries(keys, keys + length, length);
+    Key* const sorted = sort_entries(keys, keys + length, length);
+    if constexpr (RealFloat<T>) restore_order_of_zeros(sorted, from, length);
     for (std::int64_t index = 0; index < length; ++index) *to.at(0, index) = from_key<T>(sorted[index]);
   });
 }

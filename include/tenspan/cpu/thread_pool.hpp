@@ -3,11 +3,10 @@
 #include <atomic>
 #include <condition_variable>
 #include <cstdint>
-#include <exception>
-#include <memory>
+
 #include <mutex>
-#include <thread>
-#include <vector>
+#include <new>
+#include <utility>
 
 #include "tenspan/core/platform.hpp"
 #include "tenspan/cpu/executor.hpp"
@@ -15,7 +14,7 @@
 namespace tenspan::detail {
 
 /// The number of forks that lie between the start of the program and this process.
-inline std::int64_t fork_depth() {
+[[gnu::noinline]] inline std::int64_t fork_depth() {
   static std::atomic<std::int64_t> depth{0};
   [[maybe_unused]] static const bool counting = (on_fork(nullptr, nullptr, [] { ++depth; }), true);
   return depth.load(std::memory_order_relaxed);
@@ -24,16 +23,23 @@ inline std::int64_t fork_depth() {
 /// Threads that help one caller at a time with a job. The caller works too, and never waits for a sleeper to wake.
 class Workers {
  public:
-  [[gnu::cold]] explicit Workers(std::int64_t count) {
-    try {
-      for (std::int64_t index = 0; index < count; ++index) threads_.emplace_back([this] { serve(); });
-    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): fewer threads do the same work
-    }
+  /// If not all the threads can start, fewer do the same work.
+  [[gnu::cold]] explicit Workers(std::int64_t count)
+      : threads_(new (std::nothrow) Thread[static_cast<std::size_t>(count)]) {
+    const auto serve = [](void* self) -> void* {
+      static_cast<Workers*>(self)->serve();
+      return nullptr;
+    };
+    while (threads_ != nullptr && started_ < count && threads_[started_].start(serve, this)) ++started_;
   }
+
+  Workers(const Workers&) = delete;
+  Workers& operator=(const Workers&) = delete;
 
   [[gnu::cold]] ~Workers() {
     publish(nullptr, true);
-    for (std::thread& thread : threads_) thread.join();
+    while (started_ > 0) threads_[--started_].join();
+    delete[] threads_;
   }
 
   void run(std::int64_t count, FunctionRef<void(std::int64_t)> task) {
@@ -60,14 +66,14 @@ class Workers {
     for (int spin = 0; spin < spins && !done(); ++spin) pause_briefly();
   }
 
-  std::unique_lock<std::mutex> acquire() {
+  [[gnu::noinline]] std::unique_lock<std::mutex> acquire() {
     std::unique_lock lock(mutex_, std::defer_lock);
     spin_until([&] { return lock.try_lock(); });
     if (!lock.owns_lock()) lock.lock();
     return lock;
   }
 
-  void publish(Job* job, bool stop) {
+  [[gnu::noinline]] void publish(Job* job, bool stop) {
     {
       const std::unique_lock lock = acquire();
       job_ = job;
@@ -111,7 +117,8 @@ class Workers {
   std::atomic<std::int64_t> helping_{0};
   Job* job_ = nullptr;
   bool stopping_ = false;
-  std::vector<std::thread> threads_;
+  Thread* threads_;
+  std::int64_t started_ = 0;
 };
 
 /// The default executor. Its threads start with its first job, and start again in a forked child, which inherits
@@ -119,7 +126,12 @@ class Workers {
 class ThreadPool final : public Executor {
  public:
   explicit ThreadPool(std::int64_t threads) : threads_(threads) {}
-  ~ThreadPool() override { abandon_if_forked(); }
+  ThreadPool(const ThreadPool&) = delete;
+  ThreadPool& operator=(const ThreadPool&) = delete;
+  ~ThreadPool() override {
+    abandon_if_forked();
+    delete workers_;
+  }
 
   [[nodiscard]] std::int64_t concurrency() const override { return threads_; }
 
@@ -128,7 +140,7 @@ class ThreadPool final : public Executor {
     const std::int64_t depth = fork_depth();
     if (claimed_at_.exchange(depth) == depth) return SerialExecutor().run(count, task);
     abandon_if_forked();
-    if (workers_ == nullptr) workers_.reset(new (std::nothrow) Workers(threads_ - 1));
+    if (workers_ == nullptr) workers_ = new (std::nothrow) Workers(threads_ - 1);
     started_at_ = depth;
     workers_ != nullptr ? workers_->run(count, task) : SerialExecutor().run(count, task);
     claimed_at_ = unclaimed;
@@ -139,13 +151,13 @@ class ThreadPool final : public Executor {
 
   /// A parent's workers can be neither joined nor destroyed in its child.
   void abandon_if_forked() {
-    if (started_at_ != fork_depth()) abandoned_ = workers_.release();
+    if (workers_ != nullptr && started_at_ != fork_depth()) abandoned_ = std::exchange(workers_, nullptr);
   }
 
   std::int64_t threads_;
   std::atomic<std::int64_t> claimed_at_{unclaimed};
   std::int64_t started_at_ = fork_depth();
-  std::unique_ptr<Workers> workers_;
+  Workers* workers_ = nullptr;
   // Keeps them reachable, so that leak checkers stay quiet.
   static inline std::atomic<Workers*> abandoned_{nullptr};
 };

@@ -59,7 +59,7 @@ struct Tile {
 };
 
 /// Trades a tiny second axis for the longest outer one, so that tiles are large enough to repay their set-up.
-inline void lengthen_second_axis(LoopPlan& plan) {
+[[gnu::noinline]] inline void lengthen_second_axis(LoopPlan& plan) {
   constexpr std::int64_t tiny = 64;
   if (plan.axes[0].extent * plan.axes[1].extent >= tiny) return;
   for (int axis = 2; axis < plan.rank; ++axis) {
@@ -84,7 +84,7 @@ class Tiling {
     return {across_ * down_ * plan_->count_from(2), rows_ * columns_ * cost};
   }
 
-  [[nodiscard]] Tile operator[](std::int64_t index) const {
+  [[nodiscard, gnu::noinline]] Tile operator[](std::int64_t index) const {
     const LoopAxis* axes = plan_->axes;
     const std::int64_t column = (downwards_ ? index / down_ : index) % across_ * columns_;
     const std::int64_t row = (downwards_ ? index : index / across_) % down_ * rows_;

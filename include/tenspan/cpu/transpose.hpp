@@ -15,14 +15,14 @@ namespace tenspan::detail::inline TENSPAN_ISA {
 template <class Word>
 inline constexpr int piece_lanes = TENSPAN_SIMD != 0 ? 16 / static_cast<int>(sizeof(Word)) : 1;
 
-/// Alternates the lower or upper halves of each piece of two registers.
-template <class Word, int Half>
-struct ZipPieces {
-  static constexpr int source(int lane) {
-    const int within = lane % piece_lanes<Word>;
-    return lane - within + Half * piece_lanes<Word> / 2 + within / 2 + within % 2 * register_lanes<Word>;
-  }
-};
+/// Where each word of two registers comes from when the words of their pieces alternate.
+template <class Word>
+constexpr int zip_origin(int position) {
+  const int lane = position % register_lanes<Word>;
+  const int within = lane % piece_lanes<Word>;
+  return lane - within + (position / register_lanes<Word> * piece_lanes<Word> + within) / 2 +
+         within % 2 * register_lanes<Word>;
+}
 
 /// Transposes `register_lanes` source rows of `piece_lanes` words.
 template <class Word>
@@ -38,8 +38,9 @@ TENSPAN_INLINE void transpose_tile(std::byte* target, std::int64_t target_stride
     Register<Word> zipped[static_cast<std::size_t>(count)];
     TENSPAN_UNROLL(8)
     for (int row = 0; row < count / 2; ++row) {
-      zipped[2 * row] = shuffled<ZipPieces<Word, 0>>(rows[row], rows[row + count / 2]);
-      zipped[2 * row + 1] = shuffled<ZipPieces<Word, 1>>(rows[row], rows[row + count / 2]);
+      const Register<Word> pair[] = {rows[row], rows[row + count / 2]};
+      zipped[2 * row] = picked<&zip_origin<Word>, 0>(pair, lane_sequence<Word>{});
+      zipped[2 * row + 1] = picked<&zip_origin<Word>, 1>(pair, lane_sequence<Word>{});
     }
     TENSPAN_UNROLL(16)
     for (int row = 0; row < count; ++row) rows[row] = zipped[row];
@@ -68,50 +69,28 @@ void transpose_block(std::byte* target, std::int64_t target_stride, const std::b
 
 /// Where each word of `Channels` registers comes from when they are split into planes, or merged from them.
 template <class Word, int Channels, bool Splitting>
-struct ChannelOrder {
-  static constexpr int lanes = register_lanes<Word>;
-  static constexpr int origin(int position) {
-    return Splitting ? position % lanes * Channels + position / lanes
-                     : position % Channels * lanes + position / Channels;
-  }
-};
-
-/// One step of building result register `Result`: keeps what is there, and takes the words that are in `Input`.
-template <class Order, int Result, int Input>
-struct TakeFrom {
-  static constexpr int source(int lane) {
-    const int origin = Order::origin(Result * Order::lanes + lane);
-    if (origin / Order::lanes == Input) return Order::lanes + origin % Order::lanes;
-    return Input == 1 ? origin % Order::lanes : lane;
-  }
-};
-
-template <class Order, int Result, int Input = 1, class R, std::size_t Channels>
-TENSPAN_INLINE R assemble(R partial, const R (&inputs)[Channels]) {
-  if constexpr (Input == Channels) {
-    return partial;
-  } else {
-    return assemble<Order, Result, Input + 1>(shuffled<TakeFrom<Order, Result, Input>>(partial, inputs[Input]), inputs);
-  }
+constexpr int channel_origin(int position) {
+  constexpr int lanes = register_lanes<Word>;
+  return Splitting ? position % lanes * Channels + position / lanes : position % Channels * lanes + position / Channels;
 }
 
-/// Splits `count` packed pixels of `Channels` words into planes that lie `plane_stride` apart, or merges planes into
+/// Splits `count` packed pixels of several words into planes that lie `plane_stride` apart, or merges planes into
 /// pixels. It needs at least one register's worth.
-template <class Word, int Channels, bool Splitting>
-void rearrange_channels(std::byte* target, const std::byte* source, std::int64_t plane_stride, std::int64_t count) {
-  using Order = ChannelOrder<Word, Channels, Splitting>;
+template <class Word, bool Splitting, int... Channel>
+void rearrange_channels(std::byte* target, const std::byte* source, std::int64_t plane_stride, std::int64_t count,
+                        std::integer_sequence<int, Channel...> channels) {
   constexpr std::int64_t size = sizeof(Word);
   constexpr std::int64_t lanes = register_lanes<Word>;
   const std::int64_t source_stride = Splitting ? lanes * size : plane_stride;
   const std::int64_t target_stride = Splitting ? plane_stride : lanes * size;
   for (std::int64_t next = 0; next < count; next += lanes) {
     const std::int64_t start = std::min(next, count - lanes) * size;
-    const std::byte* from = source + (Splitting ? start * Channels : start);
-    std::byte* to = target + (Splitting ? start : start * Channels);
-    [&]<int... Channel>(std::integer_sequence<int, Channel...>) {
-      const Register<Word> inputs[] = {load_bytes<Word>(from + Channel * source_stride)...};
-      (store_bytes(to + Channel * target_stride, assemble<Order, Channel>(inputs[0], inputs)), ...);
-    }(std::make_integer_sequence<int, Channels>{});
+    const std::byte* from = source + (Splitting ? start * channels.size() : start);
+    std::byte* to = target + (Splitting ? start : start * channels.size());
+    const Register<Word> inputs[] = {load_bytes<Word>(from + Channel * source_stride)...};
+    (store_bytes(to + Channel * target_stride,
+                 picked<&channel_origin<Word, sizeof...(Channel), Splitting>, Channel>(inputs, lane_sequence<Word>{})),
+     ...);
   }
 }
 

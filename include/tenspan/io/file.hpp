@@ -41,7 +41,8 @@ class InputFile {
   /// Throws FileError unless the file still holds `bytes` for its `part`. Call it before allocating for them.
   void require(std::uint64_t bytes, const char* part) const {
     if (bytes > remaining_) {
-      fail<FileError>("{}: the file is truncated: its {} needs {} bytes, but {} remain", context_, part, bytes, remaining_);
+      fail<FileError>("{}: the file is truncated: its {} needs {} bytes, but {} remain", context_, part, bytes,
+                      remaining_);
     }
   }
 
@@ -64,7 +65,8 @@ class InputFile {
 /// A file that is written beside its target, and replaces that only when it is complete.
 class ReplacementFile {
  public:
-  ReplacementFile(const char* op, const std::filesystem::path& path) : context_(std::string(op) + ": " + path.string()) {
+  ReplacementFile(const char* op, const std::filesystem::path& path)
+      : context_(std::string(op) + ": " + path.string()) {
     std::error_code error;
     // Following links replaces the file that they name, and leaves them as they are.
     target_ = std::filesystem::weakly_canonical(path, error);
@@ -100,7 +102,7 @@ class ReplacementFile {
   void create_temporary() {
     static std::atomic<std::int64_t> serial{std::chrono::steady_clock::now().time_since_epoch().count()};
     while (file_ == nullptr) {
-      temporary_ = target_.parent_path() / fill_in(".tenspan-{}.tmp", {describe(serial++)});
+      temporary_ = target_.parent_path() / fill_in(".tenspan-{}.tmp", serial++);
       file_.reset(std::fopen(temporary_.string().c_str(), "wbx"));
       if (file_ == nullptr && errno != EEXIST) refuse(last_system_error());
     }

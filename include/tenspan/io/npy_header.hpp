@@ -32,7 +32,8 @@ struct NpyHeader {
 
 /// NumPy's code for a type, without its byte order; nothing for bfloat16, which NumPy lacks.
 constexpr std::string_view npy_type_code(DType dtype) {
-  constexpr std::string_view codes[] = {"b1", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", "", "f4", "f8", "c8", "c16"};
+  constexpr std::string_view codes[] = {"b1", "i1", "i2", "i4", "i8", "u1", "u2", "u4",
+                                        "u8", "f2", "",   "f4", "f8", "c8", "c16"};
   return codes[static_cast<std::size_t>(dtype)];
 }
 
@@ -49,7 +50,8 @@ class NpyHeaderParser {
     }
     skip_spaces();
     if (!rest_.empty()) refuse("the end of the header");
-    if (!dtype_ || !fortran_order_ || !shape_) fail<FileError>("{}: the header lacks descr, fortran_order or shape", context_);
+    if (!dtype_ || !fortran_order_ || !shape_)
+      fail<FileError>("{}: the header lacks descr, fortran_order or shape", context_);
     return {*dtype_, swaps_bytes_, *fortran_order_, *shape_};
   }
 
@@ -145,7 +147,7 @@ class NpyHeaderParser {
 inline std::string format_npy_header(DType dtype, const Shape& shape) {
   const std::string type = std::string(1, size_of(dtype) == 1 ? '|' : native_byte_order).append(npy_type_code(dtype));
   std::string text = "{";
-  text.append(fill_in("'descr': '{}', 'fortran_order': False, 'shape': {}, }", {type, to_string(shape)}));
+  text.append(fill_in("'descr': '{}', 'fortran_order': False, 'shape': {}, }", type, shape));
   // NumPy leaves room for the first extent to grow to 21 digits, and starts the data on a multiple of 64.
   if (!shape.empty()) text.append(21 - describe(shape[0]).size(), ' ');
   constexpr std::size_t prefix = npy_magic.size() + 4;

@@ -99,7 +99,7 @@ struct Batch {
     if constexpr (std::integral<T>) {
       return each_lane(&quotient<T>, a, b);
     } else {
-      TENSPAN_EACH_PART(Batch, a.parts[part] / b.parts[part]);
+      TENSPAN_EACH_PART(Batch, quotient(a.parts[part], b.parts[part]));
     }
   }
   friend Batch operator%(Batch a, Batch b) { return each_lane(&truncated_remainder<T>, a, b); }
@@ -264,9 +264,9 @@ TENSPAN_INLINE V lane_numbers() {
 }
 
 template <int Distance>
-struct SwapNeighbours {
-  static constexpr int source(int lane) { return lane ^ Distance; }
-};
+constexpr int neighbour_at(int lane) {
+  return lane ^ Distance;
+}
 
 /// Combines the parts of a batch into one. `combine` takes batches of one part.
 template <class T, int Parts, class Combine>
@@ -289,7 +289,7 @@ TENSPAN_INLINE lane_t<V> fold_lanes(V value, Combine combine) {
     return fold_lanes(fold_parts(value, combine), combine);
   } else if constexpr (Distance < lanes_of<V>) {
     V other;
-    other.parts[0] = shuffled<SwapNeighbours<Distance>>(value.parts[0], value.parts[0]);
+    other.parts[0] = picked<&neighbour_at<Distance>, 0>(value.parts, lane_sequence<lane_t<V>>{});
     return fold_lanes<2 * Distance>(combine(value, other), combine);
   } else {
     return Lanes(value).values[0];

@@ -12,7 +12,7 @@ template <Integer To, std::floating_point From>
 TENSPAN_HOST_DEVICE TENSPAN_INLINE To saturate(From value) {
   using Limits = std::numeric_limits<To>;
   constexpr auto lowest = static_cast<From>(Limits::min());
-  constexpr auto past_highest = 2 * static_cast<From>(Limits::max() / 2 + 1);
+  constexpr auto past_highest = 2 * static_cast<From>((Limits::max() >> 1) + 1);
   // Masks in place of branches, so that loops over this vectorise.
   using Bits = unsigned_t<sizeof(From)>;
   const Bits in_range = value >= lowest ? ~Bits{0} : Bits{0};

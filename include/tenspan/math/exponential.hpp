@@ -88,7 +88,7 @@ TENSPAN_HOST_DEVICE TENSPAN_INLINE V exp_ordinary(V x) {
 
 /// e^x for any x. It scales in two steps, so that results overflow and underflow as they should.
 template <class V>
-TENSPAN_HOST_DEVICE TENSPAN_INLINE V exp_anywhere(V x) {
+[[gnu::noinline]] TENSPAN_HOST_DEVICE V exp_anywhere(V x) {
   using T = lane_t<V>;
   const V extreme(ExponentialConstants<T>::extreme);
   const V shifter(exponent_shifter<T>);

@@ -149,6 +149,12 @@ TENSPAN_INLINE Register<T> larger(Register<T> a, Register<T> b) {
 
 #undef TENSPAN_EXTREME
 
+// On AVX-512, xsimd subtracts from zero, which loses the sign of zero.
+template <std::floating_point T>
+TENSPAN_INLINE Register<T> negated(Register<T> a) {
+  return from_builtin<T>(-to_builtin<T>(a));
+}
+
 template <class T>
 TENSPAN_INLINE Register<T> magnitude(Register<T> a) {
   if constexpr (std::floating_point<T>) {
@@ -158,8 +164,17 @@ TENSPAN_INLINE Register<T> magnitude(Register<T> a) {
   }
 }
 
+// On NEON, xsimd's float division and square root only refine an estimate.
+template <std::floating_point T>
+TENSPAN_INLINE Register<T> quotient(Register<T> a, Register<T> b) {
+  return from_builtin<T>(to_builtin<T>(a) / to_builtin<T>(b));
+}
+
 template <class T>
 TENSPAN_INLINE Register<T> square_root(Register<T> a) {
+#if defined(__aarch64__)
+  if constexpr (std::same_as<T, float>) return vsqrtq_f32(a);
+#endif
   return xsimd::sqrt(a);
 }
 
@@ -206,12 +221,24 @@ TENSPAN_INLINE Register<T> whole_below(Register<T> a) {
 #endif
 }
 
-/// A register of the lanes of `a` and `b` that `Pattern::source(lane)` names, where `b`'s follow `a`'s.
-template <class Pattern, class T>
-TENSPAN_INLINE Register<T> shuffled(Register<T> a, Register<T> b) {
-  return [&]<int... Lane>(std::integer_sequence<int, Lane...>) TENSPAN_INLINE_LAMBDA {
-    return from_builtin<T>(__builtin_shufflevector(to_builtin<T>(a), to_builtin<T>(b), Pattern::source(Lane)...));
-  }(std::make_integer_sequence<int, register_lanes<T>>{});
+/// Register `Result` of a rearrangement of one to four registers, whose lanes count on from one to the next, and where
+/// lane `i` comes from lane `Origin(i)`.
+template <auto Origin, int Result, class T, std::size_t Count, int... Lane>
+TENSPAN_INLINE Register<T> picked(const Register<T> (&inputs)[Count], std::integer_sequence<int, Lane...> /*lanes*/) {
+  constexpr int lanes = sizeof...(Lane);
+  constexpr int origins[] = {Origin(Result * lanes + Lane)...};
+
+  auto result = __builtin_shufflevector(to_builtin<T>(inputs[0]), to_builtin<T>(inputs[1 % Count]),
+                                        origins[Lane] % (2 * lanes)...);
+  if constexpr (Count > 2) {
+    result = __builtin_shufflevector(result, to_builtin<T>(inputs[2]),
+                                     (origins[Lane] / lanes == 2 ? origins[Lane] - lanes : Lane)...);
+  }
+  if constexpr (Count > 3) {
+    result = __builtin_shufflevector(result, to_builtin<T>(inputs[3]),
+                                     (origins[Lane] / lanes == 3 ? origins[Lane] - 2 * lanes : Lane)...);
+  }
+  return from_builtin<T>(result);
 }
 
 /// `Lanes` values of `T` at any address, whatever type the bytes there have.
@@ -332,9 +359,9 @@ inline constexpr int register_lanes = 1;
 
 namespace register_math = std;
 
-template <class Pattern, class T>
-T shuffled(T a, T b) {
-  return Pattern::source(0) == 0 ? a : b;
+template <auto Origin, int Result, class T, std::size_t Count>
+T picked(const T (&inputs)[Count], std::integer_sequence<int, 0> /*lanes*/) {
+  return inputs[Origin(Result)];
 }
 
 template <class T>
@@ -372,6 +399,9 @@ void stream_bytes(std::byte* target, T a) {
 inline void finish_streaming() {}
 
 #endif
+
+template <class T>
+using lane_sequence = std::make_integer_sequence<int, register_lanes<T>>;
 
 /// The number of SIMD registers that the processor has.
 #if TENSPAN_SIMD && (defined(__aarch64__) || defined(__AVX512BW__))

@@ -60,7 +60,7 @@ auto cumsum(const A& a, Axis axis, const Out& out = {}) {
 /// The running sum of all elements in row-major order, on one axis.
 template <DenseOperand A, Destination Out = NewResult>
 auto cumsum(const A& a, const Out& out = {}) {
-  return cumsum(ravel(a), 0, out);
+  return cumsum(detail::flattened("cumsum", a), 0, out);
 }
 
 /// The running product along an axis. Integers and bool give 64 bits; floats run in double.
@@ -72,7 +72,7 @@ auto cumprod(const A& a, Axis axis, const Out& out = {}) {
 /// The running product of all elements in row-major order, on one axis.
 template <DenseOperand A, Destination Out = NewResult>
 auto cumprod(const A& a, const Out& out = {}) {
-  return cumprod(ravel(a), 0, out);
+  return cumprod(detail::flattened("cumprod", a), 0, out);
 }
 
 /// The differences between neighbours along an axis, taken `order` times. For bool it is whether they differ.
@@ -80,7 +80,7 @@ template <DenseOperand A, Destination Out = NewResult>
 auto diff(const A& a, std::int64_t order = 1, Axis axis = -1, const Out& out = {}) {
   const std::int64_t position = axis.resolve("diff", a.rank());
   if (order < 0) detail::fail<ValueError>("diff: the order {} is negative", order);
-  if (order == 0) return detail::deliver("diff", clone(a), out);
+  if (order == 0) return detail::deliver("diff", detail::cloned("diff", a), out);
   detail::TensorLike<A, const element_t<A>> current = detail::as_tensor(a);
   for (order = std::min(order, a.shape()[position]); order > 1; --order)
     current = detail::first_difference(current, position, NewResult{});

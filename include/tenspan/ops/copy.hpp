@@ -21,6 +21,11 @@ auto copy_operand(const char* op, const Source& source, const Out& out) {
   return produce<T, S>(op, out, BroadcastShape(op, out, source), InPlace::allowed, kernel, source);
 }
 
+template <DenseOperand A>
+auto cloned(const char* op, const A& a) {
+  return copy_operand<element_t<A>, space_t<A>>(op, const_span(a), NewResult{});
+}
+
 /// A vector of `count` values. Throws AllocationError, naming `op`, if it cannot be had.
 template <class T>
 std::vector<T> make_vector(const char* op, std::int64_t count) {
@@ -61,7 +66,7 @@ void copy(Number value, const Into<T, S>& out) {
 /// A contiguous copy that can be written.
 template <DenseOperand A>
 auto clone(const A& a) {
-  return detail::copy_operand<element_t<A>, space_t<A>>("clone", detail::const_span(a), NewResult{});
+  return detail::cloned("clone", a);
 }
 
 /// A copy with elements of type `To`. Integers wrap; floats truncate and saturate, and NaN gives 0; a complex number
@@ -93,7 +98,7 @@ auto to(const A& a, const Out& out = {}) {
 template <DenseOperand A>
 auto ascontiguousarray(const A& a) {
   using Result = decltype(detail::as_tensor(a));
-  return a.is_contiguous() ? detail::as_tensor(a) : Result(clone(a));
+  return a.is_contiguous() ? detail::as_tensor(a) : Result(detail::cloned("ascontiguousarray", a));
 }
 
 /// The elements in row-major order, from any space.
@@ -102,7 +107,7 @@ std::vector<element_t<A>> to_vector(const A& a) {
   using T = element_t<A>;
   if constexpr (std::same_as<T, bool>) {
     const auto flags = to<Host>(a);
-    return {flags.data(), flags.data() + flags.size()};
+    return std::vector<bool>(flags.data(), flags.data() + flags.size());
   } else {
     std::vector<T> values = detail::make_vector<T>("to_vector", a.size());
     to<Host>(a, into(TensorSpan<T>(values.data(), a.shape())));

@@ -62,14 +62,14 @@ inline namespace TENSPAN_ISA {
 /// The distinct values, sorted, on one axis. All NaNs count as one.
 template <DenseOperand A, Destination Out = NewResult>
 auto unique(const A& a, const Out& out = {}) {
-  const auto sorted = tenspan::sort(ravel(a));
+  const auto sorted = tenspan::sort(detail::flattened("unique", a));
   return detail::deliver("unique", extract(detail::run_starts(sorted), sorted), out);
 }
 
 /// The distinct values with their first positions, their counts, and the indices that rebuild the input.
 template <DenseOperand A>
 Unique<element_t<A>, space_t<A>> unique_all(const A& a) {
-  const auto flat = ravel(a);
+  const auto flat = detail::flattened("unique", a);
   const auto order = argsort(flat);
   const auto sorted = take(flat, order, 0);
   const auto starts = detail::run_starts(sorted);

@@ -46,6 +46,8 @@ inline std::int64_t count_steps(std::int64_t start, std::int64_t stop, std::int6
 inline std::int64_t count_steps(double start, double stop, double step) {
   const double count = std::ceil((stop - start) / step);
   if (!(count < 0x1p62)) fail<ShapeError>("arange: the size from {} to {} in steps of {} overflows", start, stop, step);
+  // A step so long that the quotient underflows still leaves the start.
+  if (count == 0 && !std::signbit(count) && start != stop) return 1;
   return count > 0 ? static_cast<std::int64_t>(count) : 0;
 }
 

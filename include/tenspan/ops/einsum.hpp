@@ -28,6 +28,7 @@ class Contraction {
  public:
   Contraction(const EinsumEquation& equation, std::span<const TensorSpan<const T, S>> operands) : equation_(equation) {
     for (const auto& operand : operands) terms_.push_back(take_diagonals(operand, equation.input(terms_.size())));
+    for (Term& term : terms_) drop_broadcast_axes(term);
   }
 
   /// The result, which may be a view of an operand.
@@ -81,6 +82,19 @@ class Contraction {
     return {{Memory(), operand.data(), layout.finish("einsum"), operand.device()}, kept};
   }
 
+  /// Drops each axis of stride 0 that another term has too, which a reshape would otherwise expand.
+  void drop_broadcast_axes(Term& term) const {
+    for (std::int64_t axis = term.tensor.rank() - 1; axis >= 0 && !term.tensor.empty(); --axis) {
+      const auto place = static_cast<std::size_t>(axis);
+      const auto has_label = [&](const Term& other) {
+        return other.labels.find(term.labels[place]) != std::string::npos;
+      };
+      if (term.tensor.strides()[axis] != 0 || std::count_if(terms_.begin(), terms_.end(), has_label) < 2) continue;
+      term.tensor = term.tensor.slice_axis(axis, range(0, 1)).squeeze(axis);
+      term.labels.erase(place, 1);
+    }
+  }
+
   /// The labels that the output or a waiting term still needs.
   [[nodiscard]] std::string wanted_labels() const {
     std::string labels = equation_.output();
@@ -122,8 +136,9 @@ class Contraction {
     const std::string rows = filter_labels(left.labels, shared, false);
     const std::string columns = filter_labels(right.labels, shared, false);
     const auto size = [&](const std::string& labels) { return checked_size("einsum", equation_.shape_of(labels)); };
-    const auto a = reshape(left.arranged(batch + rows + summed), {size(batch), size(rows), size(summed)});
-    const auto b = reshape(right.arranged(batch + summed + columns), {size(batch), size(summed), size(columns)});
+    const auto a = reshaped("einsum", left.arranged(batch + rows + summed), {size(batch), size(rows), size(summed)});
+    const auto b =
+        reshaped("einsum", right.arranged(batch + summed + columns), {size(batch), size(summed), size(columns)});
     const auto result = summed.empty() ? detail::apply("einsum", Multiply{}, NewResult{}, a, b)
                                        : multiply_matrices("einsum", a, b, NewResult{});
     return {result.view(equation_.shape_of(batch + rows + columns)), batch + rows + columns};

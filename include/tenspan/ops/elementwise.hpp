@@ -17,7 +17,7 @@ namespace detail::inline TENSPAN_ISA {
 
 /// A temporary tensor that an op may write its result over, if it finds that nothing else can see the elements.
 template <class T, class S, class Operand>
-const Tensor<T, Dense<S>>* spare_among(const Tensor<T, Dense<S>>* found, const Shape& shape, Operand&& operand) {
+Tensor<T, Dense<S>>* spare_among(Tensor<T, Dense<S>>* found, const Shape& shape, Operand&& operand) {
   if constexpr (std::same_as<Operand, Tensor<T, Dense<S>>>) {
     const Memory& memory = operand.memory();
     const bool whole = memory.size() == static_cast<std::size_t>(operand.size()) * sizeof(T);
@@ -39,10 +39,12 @@ TENSPAN_INLINE auto apply_into(const char* op, const Function& function, const O
 
 /// Runs a function into a spare tensor's memory, which becomes the result's.
 template <class T, class S, class Function, class... Inputs>
-Tensor<T, Dense<S>> apply_over(const Tensor<T, Dense<S>>& spare, const char* op, const Function& function,
+Tensor<T, Dense<S>> apply_over(Tensor<T, Dense<S>>& spare, const char* op, const Function& function,
                                const Inputs&... inputs) {
   Tensor<T, Dense<S>> result(spare.memory(), spare.data(), Layout(op, spare.shape()), spare.device());
   apply_into<T, S>(op, function, into(result), spare.shape(), inputs...);
+  // A temporary lives to the end of its expression, and would keep the next op from reusing the memory.
+  spare = {};
   return result;
 }
 
@@ -51,7 +53,7 @@ template <class T, class S, class... Types, class Function, Destination Out, cla
 auto apply_typed(const char* op, const Function& function, const Out& out, Operands&&... operands) {
   const BroadcastShape shape(op, out, operands...);
   if constexpr (!is_into<Out> && (std::same_as<Operands, Tensor<T, Dense<S>>> || ...)) {
-    const Tensor<T, Dense<S>>* spare = nullptr;
+    Tensor<T, Dense<S>>* spare = nullptr;
     ((spare = spare_among(spare, shape, std::forward<Operands>(operands))), ...);
     if (spare != nullptr) {
       return apply_over(*spare, op, function, kernel_operand<Types, S>(op, operands)...);

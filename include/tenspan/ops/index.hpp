@@ -68,6 +68,34 @@ auto take_along(const char* op, const A& a, const Indices& indices, std::int64_t
   return gather_from(op, source, axis, still, spread, still.shape(), out);
 }
 
+/// The offset of the element at a row-major position.
+struct OffsetAt {
+  Layout layout;
+
+  template <class Index>
+    requires std::integral<Index>
+  TENSPAN_HOST_DEVICE std::int64_t operator()(Index position) const {
+    return layout.offset_at(IndexedAxis{0, layout.size(), 1}.offset(position));
+  }
+};
+
+/// Takes by row-major position from a view that no single stride walks, without copying all of it.
+template <DenseOperand A, DenseOperand Indices, Destination Out>
+auto take_scattered(const A& a, const Indices& indices, const Out& out) {
+  using S = space_t<A>;
+  const auto& positions = checked_indices<S>(indices);
+  check_indices_kernel(backend_t<A>{}, "take", IndexedAxis{0, a.size(), 1}, positions);
+  const auto offsets =
+      apply_into<std::int64_t, S>("take", OffsetAt{a.layout()}, NewResult{}, positions.shape(), positions);
+  const TensorSpan<const element_t<A>, S> first(a.data(), Layout("take", {}), a.device());
+  const auto kernel = [&](const TensorSpan<element_t<A>, S>& target) {
+    // With an extent of 0, a negative offset is left as it is.
+    gather_kernel(backend_t<A>{}, IndexedAxis{0, 0, 1}, target, offsets.const_span(), first);
+  };
+  return produce<element_t<A>, S>("take", out, offsets.shape(), InPlace::never, kernel, const_span(a),
+                                  offsets.const_span());
+}
+
 struct Overwrite {
   TENSPAN_CALL(V, V /*before*/, V value) { return value; }
 };
@@ -117,7 +145,8 @@ auto take(const A& a, const Indices& indices, Axis axis, const Out& out = {}) {
 /// The elements at the given row-major positions, in the shape of `indices`.
 template <DenseOperand A, DenseOperand Indices, Destination Out = NewResult>
 auto take(const A& a, const Indices& indices, const Out& out = {}) {
-  return take(ravel(a), indices, 0, out);
+  if (!detail::reshape_layout("take", a.layout(), {a.size()})) return detail::take_scattered(a, indices, out);
+  return take(a.view({a.size()}), indices, 0, out);
 }
 
 /// One element for each index, along an axis: for axis 1, `result[i][j] = a[i][indices[i][j]]`. The two have the same

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 #include <initializer_list>
-#include <ranges>
+#include <span>
 #include <vector>
 
 #include "tenspan/ops/copy.hpp"

@@ -6,7 +6,7 @@
 #include <concepts>
 #include <cstdint>
 #include <initializer_list>
-#include <ranges>
+#include <span>
 #include <type_traits>
 
 #include "tenspan/core/wrap.hpp"
@@ -53,12 +53,12 @@ class NestedList {
 /// Fills a host tensor with `write(data)`, and moves it to the destination if that is elsewhere.
 template <class T, class S, Destination Out, class Write>
 auto from_host_values(const Shape& shape, const Out& out, Write write) {
-  auto values = allocate_tensor<T, Host>("tensor", shape, default_device);
-  write(values.data());
   if constexpr (std::same_as<S, Host> && !is_into<Out>) {
-    return out.device > 0 ? to<S>(values, out) : values;
+    auto values = allocate_tensor<T, Host>("tensor", shape, out.device);
+    write(values.data());
+    return values;
   } else {
-    return to<S>(values, out);
+    return to<S>(from_host_values<T, Host>(shape, NewResult{}, write), out);
   }
 }
 

@@ -34,14 +34,16 @@ auto matmul(const A& a, const B& b, const Out& out = {}) {
   return detail::multiply_matrices("matmul", a, b, out);
 }
 
-/// `c = alpha * matmul(a, b) + beta * c`, as BLAS does it. If beta is zero, `c` is not read and may hold NaN.
+/// `c = alpha * matmul(a, b) + beta * c`, as BLAS does it. What a zero alpha or beta multiplies is not
+/// read, and may hold NaN.
 template <detail::ScalarOperand Alpha, DenseOperand A, DenseOperand B, detail::ScalarOperand Beta, class T, class S>
 void gemm(Alpha alpha, const A& a, const B& b, Beta beta, const Into<T, S>& c) {
-  const detail::MatmulPlan plan = detail::plan_matmul("gemm", a.shape(), b.shape());
+  detail::MatmulPlan plan = detail::plan_matmul("gemm", a.shape(), b.shape());
   const auto& left = detail::checked_span<T, S>(a);
   const auto& right = detail::checked_span<T, S>(b);
   const auto scale = detail::checked_scalar<detail::compute_t<T>>("gemm", alpha);
   const auto carry = detail::checked_scalar<detail::compute_t<T>>("gemm", beta);
+  if (scale == decltype(scale)(0)) plan.depth = 0;
   const auto kernel = [&](const TensorSpan<T, S>& result) {
     copy_kernel(typename S::backend{}, result, detail::const_span(c.span));
     matmul_kernel(typename S::backend{}, "gemm", plan, scale, left, right, carry, result);
@@ -55,7 +57,7 @@ template <detail::ScalarOperand Alpha, DenseOperand A, DenseOperand B, detail::S
 auto gemm(Alpha alpha, const A& a, const B& b, Beta beta, const C& c, const Out& out = {}) {
   const Shape shape = detail::plan_matmul("gemm", a.shape(), b.shape()).result_shape;
   detail::check_broadcasts_to("gemm", c.shape(), shape);
-  auto result = clone(detail::checked_span<element_t<A>, space_t<A>>(c).broadcast_to(shape));
+  auto result = detail::cloned("gemm", detail::checked_span<element_t<A>, space_t<A>>(c).broadcast_to(shape));
   gemm(alpha, a, b, beta, into(result));
   return detail::deliver("gemm", std::move(result), out);
 }
@@ -71,18 +73,21 @@ auto dot(const A& a, const B& b, const Out& out = {}) {
     detail::fail<ShapeError>("dot: cannot multiply {} by {}: inner extents {} and {} differ", a.shape(), b.shape(),
                              a.extent(-1), b.extent(-2));
   }
+  const Shape leading = a.shape().without(a.rank() - 1);
   const Shape others = b.shape().without(b.rank() - 2);
-  const Shape shape = a.shape().without(a.rank() - 1).joined(others);
-  const auto matrix = reshape(right.moveaxis(-2, 0), {b.extent(-2), detail::product(others, 0, others.size())});
-  return detail::deliver("dot", detail::multiply_matrices("dot", a, matrix, NewResult{}).view(shape), out);
+  const std::int64_t rows = detail::product(leading, 0, leading.size());
+  auto result = detail::allocate_tensor<element_t<A>, space_t<A>>("dot", leading.joined(others), a.device());
+  const auto products = result.view(Shape(rows).joined(others)).moveaxis(0, -2);
+  detail::multiply_matrices("dot", detail::reshaped("dot", a, {rows, a.extent(-1)}), right, into(products));
+  return detail::deliver("dot", std::move(result), out);
 }
 
 /// Every product of an element of `a` with one of `b`, as a matrix.
 template <DenseOperand A, DenseOperand B, Destination Out = NewResult>
 auto outer(const A& a, const B& b, const Out& out = {}) {
   using T = element_t<A>;
-  const auto column = ravel(a).unsqueeze(1);
-  const auto row = ravel(detail::checked_span<T, space_t<A>>(b));
+  const auto column = detail::flattened("outer", a).unsqueeze(1);
+  const auto row = detail::flattened("outer", detail::checked_span<T, space_t<A>>(b));
   return detail::apply_into<T, space_t<A>>("outer", detail::Multiply{}, out, {a.size(), b.size()}, column.const_span(),
                                            row.const_span());
 }

@@ -39,8 +39,12 @@ auto triangle(const char* op, const A& a, std::int64_t offset, const Out& out) {
   const std::int64_t rows = a.empty() ? 1 : a.extent(-2);
   const std::int64_t columns = a.empty() ? 1 : a.extent(-1);
   const std::int64_t first = std::clamp(offset, -rows, columns);
-  const auto crossings = arange<std::int64_t, S>(first, first + rows, on_device(a.device())).unsqueeze(1);
-  const auto places = arange<std::int64_t, S>(columns, on_device(a.device()));
+  const auto counting = [&](std::int64_t start, std::int64_t count) {
+    return generated<std::int64_t, S>(op, Progression<std::int64_t, std::int64_t>{start, 1, count, start + count - 1},
+                                      on_device(a.device()));
+  };
+  const auto crossings = counting(first, rows).unsqueeze(1);
+  const auto places = counting(0, columns);
   return apply_into<element_t<A>, S>(op, KeepTriangle<Lower>{}, out, a.shape(), const_span(crossings),
                                      const_span(places), const_span(a));
 }
@@ -97,7 +101,7 @@ auto roll(const A& a, const Shape& shifts, const Axes& axes, const Out& out = {}
 /// The elements moved by `shift` places in row-major order, keeping the shape.
 template <DenseOperand A, Destination Out = NewResult>
 auto roll(const A& a, std::int64_t shift, const Out& out = {}) {
-  return detail::deliver("roll", roll(ravel(a), shift, 0).view(a.shape()), out);
+  return detail::deliver("roll", roll(detail::flattened("roll", a), shift, 0).view(a.shape()), out);
 }
 
 /// The lower triangle of the last two axes, with zeros above the diagonal at `offset`.

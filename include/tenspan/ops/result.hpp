@@ -4,10 +4,10 @@
 
 #include <concepts>
 #include <cstdint>
-#include <span>
 #include <type_traits>
 
 #include "tenspan/core/function_ref.hpp"
+#include "tenspan/core/list.hpp"
 #include "tenspan/core/overlap.hpp"
 #include "tenspan/cpu/copy.hpp"
 #include "tenspan/ops/operand.hpp"
@@ -84,7 +84,7 @@ CheckedInput checked_input(const Constant<T>& /*constant*/) {
 }
 
 /// The one device of the inputs and of `device`, where either is known. Throws ValueError if they differ.
-TENSPAN_INLINE int common_device(const char* op, int device, std::span<const CheckedInput> inputs) {
+TENSPAN_INLINE int common_device(const char* op, int device, List<CheckedInput> inputs) {
   for (const CheckedInput& input : inputs) {
     if (device == default_device) device = input.device;
     if (input.device != device && input.device != default_device) {
@@ -96,7 +96,7 @@ TENSPAN_INLINE int common_device(const char* op, int device, std::span<const Che
 
 /// Refuses an output that does not fit, and says whether the kernel can write to it directly.
 [[gnu::noinline]] inline bool check_output(const char* op, const CheckedInput& output, const Shape& shape,
-                                           InPlace in_place, std::span<const CheckedInput> inputs) {
+                                           InPlace in_place, List<CheckedInput> inputs) {
   const Layout& layout = *output.view.layout;
   if (layout.shape() != shape)
     fail<ShapeError>("{}: the output has shape {}, but the result has shape {}", op, layout.shape(), shape);
@@ -138,7 +138,7 @@ template <class T, class S>
 /// an input, unless it is that very view and `in_place` allows it.
 template <class T, class S, Destination Out, class Kernel>
 TENSPAN_INLINE auto produce_from(const char* op, const Out& out, const Shape& shape, InPlace in_place,
-                                 const Kernel& kernel, std::span<const CheckedInput> inputs) {
+                                 const Kernel& kernel, List<CheckedInput> inputs) {
   if constexpr (!is_into<Out>) {
     auto result = allocate_tensor<T, S>(op, shape, common_device(op, out.device, inputs));
     kernel(result.tensor_span());

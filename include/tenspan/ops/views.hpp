@@ -9,21 +9,34 @@
 
 #include "tenspan/ops/copy.hpp"
 
+namespace tenspan::detail::inline TENSPAN_ISA {
+
+template <DenseOperand A>
+auto reshaped(const char* op, const A& a, const Shape& shape) {
+  using Result = decltype(as_tensor(a));
+  const Shape full = infer_shape(op, a.layout(), shape);
+  return (reshape_layout(op, a.layout(), full) ? as_tensor(a) : Result(cloned(op, a))).view(full);
+}
+
+template <DenseOperand A>
+auto flattened(const char* op, const A& a) {
+  return reshaped(op, a, {a.size()});
+}
+
+}  // namespace tenspan::detail::inline TENSPAN_ISA
+
 namespace tenspan::inline TENSPAN_ISA {
 
 /// The same elements under another shape, of which one extent may be -1: a view if strides allow, else a copy.
 template <DenseOperand A>
 auto reshape(const A& a, const Shape& shape) {
-  using Result = decltype(detail::as_tensor(a));
-  const Shape full = detail::infer_shape("reshape", a.layout(), shape);
-  const bool viewable = detail::reshape_layout("reshape", a.layout(), full).has_value();
-  return (viewable ? detail::as_tensor(a) : Result(clone(a))).view(full);
+  return detail::reshaped("reshape", a, shape);
 }
 
 /// The elements on one axis, in row-major order: a view if strides allow, else a copy.
 template <DenseOperand A>
 auto ravel(const A& a) {
-  return reshape(a, {a.size()});
+  return detail::flattened("ravel", a);
 }
 
 /// A view with the axes in reverse order.
