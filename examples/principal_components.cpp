@@ -27,7 +27,8 @@ struct Samples {
 Samples read_samples(const char* path) {
   const ts::AnyTensor file = ts::io::load_npy(path);
   if (file.rank() != 2 || file.shape()[0] < 2 || file.shape()[1] < 1) {
-    throw ts::ShapeError(std::string(path) + " has shape " + to_string(file.shape()) + "; need a matrix of two rows or more");
+    throw ts::ShapeError(std::string(path) + " has shape " + to_string(file.shape()) +
+                         "; need a matrix of two rows or more");
   }
   if (file.dtype() == ts::DType::complex64 || file.dtype() == ts::DType::complex128) {
     throw ts::TypeError(std::string(path) + " is complex; need real numbers");
@@ -69,7 +70,8 @@ std::vector<double> variance_shares(const ts::Tensor<const double>& samples, std
   const double total = ts::sum(covariance.diagonal()).item();
   if (!(total > 0) || std::isinf(total)) throw ts::ValueError("the samples must be finite and not all the same");
   std::vector<double> shares;
-  while (std::ssize(shares) < std::min(components, samples.extent(1))) shares.push_back(remove_largest_component(covariance) / total);
+  while (std::ssize(shares) < std::min(components, samples.extent(1)))
+    shares.push_back(remove_largest_component(covariance) / total);
   return shares;
 }
 

@@ -3,7 +3,6 @@
 #include <atomic>
 #include <cstddef>
 #include <memory>
-#include <mutex>
 #include <string_view>
 #include <utility>
 
@@ -28,15 +27,15 @@ namespace detail {
 
 struct HostAllocatorSlot {
   static inline std::atomic<bool> occupied{false};
-  std::mutex mutex;
+  Mutex mutex;
   std::shared_ptr<HostAllocator> allocator;
 };
 
 [[gnu::noinline]] inline Memory allocate_replaced(std::size_t bytes) {
   auto& slot = process_wide<HostAllocatorSlot>();
-  std::unique_lock lock(slot.mutex);
+  slot.mutex.lock();
   const std::shared_ptr<HostAllocator> allocator = slot.allocator;
-  lock.unlock();
+  slot.mutex.unlock();
   return allocator != nullptr ? allocator->allocate(bytes) : allocate_pooled(bytes);
 }
 
@@ -46,7 +45,7 @@ struct HostAllocatorSlot {
 /// Blocks that exist are released as they would have been.
 inline std::shared_ptr<HostAllocator> set_host_allocator(std::shared_ptr<HostAllocator> allocator) {
   auto& slot = detail::process_wide<detail::HostAllocatorSlot>();
-  const std::scoped_lock lock(slot.mutex);
+  const detail::Lock lock(slot.mutex);
   detail::HostAllocatorSlot::occupied.store(allocator != nullptr, std::memory_order_relaxed);
   return std::exchange(slot.allocator, std::move(allocator));
 }

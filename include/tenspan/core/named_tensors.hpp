@@ -1,5 +1,7 @@
 #pragma once
 
+#include <concepts>
+#include <cstddef>
 #include <map>
 #include <string>
 #include <string_view>
@@ -15,26 +17,25 @@ class NamedTensors : public std::map<std::string, AnyTensor, std::less<>> {
   using map::map;
 
   /// The tensor of that name. Throws IndexError if there is none.
-  [[nodiscard]] const AnyTensor& at(std::string_view name) const { return find_or_fail(*this, name); }
-  AnyTensor& at(std::string_view name) { return find_or_fail(*this, name); }
-
- private:
-  template <class Self>
-  static auto find_or_fail(Self& self, std::string_view name) -> decltype((self.begin()->second)) {
-    const auto found = self.find(name);
-    if (found == self.end())
-      detail::fail<IndexError>("at: no tensor is named '{}' among [{}]", name, self.some_names());
-    return found->second;
+  template <std::convertible_to<std::string_view> Name>
+  [[nodiscard]] const AnyTensor& at(const Name& name) const {
+    return find_or_fail(*this, name);
+  }
+  template <std::convertible_to<std::string_view> Name>
+  AnyTensor& at(const Name& name) {
+    return find_or_fail(*this, name);
   }
 
-  [[nodiscard, gnu::cold]] std::string some_names() const {
+ private:
+  static auto& find_or_fail(auto& self, std::string_view name) {
+    const auto found = self.find(name);
+    if (found != self.end()) return found->second;
     constexpr std::size_t longest = 400;
     std::string names;
-    for (const auto& [name, tensor] : *this) {
-      if (names.size() > longest) return names.append(", ...");
-      names.append(names.empty() ? "" : ", ").append(name);
+    for (auto entry = self.begin(); entry != self.end() && !names.ends_with("..."); ++entry) {
+      names.append(names.empty() ? "" : ", ").append(names.size() > longest ? "..." : entry->first);
     }
-    return names;
+    detail::fail<IndexError>("at: no tensor is named '{}' among [{}]", name, names);
   }
 };
 

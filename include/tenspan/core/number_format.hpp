@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "tenspan/core/dtype.hpp"
+#include "tenspan/core/list.hpp"
 
 namespace tenspan::detail {
 
@@ -42,7 +43,7 @@ constexpr FloatTraits float_traits() {
 class FloatColumn {
  public:
   /// `signed_always` puts a plus before numbers that are not negative.
-  [[gnu::cold]] FloatColumn(const std::vector<double>& values, FloatTraits traits, bool signed_always)
+  [[gnu::cold]] FloatColumn(List<double> values, FloatTraits traits, bool signed_always)
       : traits_(traits), signed_always_(signed_always) {
     double smallest = std::numeric_limits<double>::infinity();
     double largest = 0;
@@ -134,9 +135,8 @@ class FloatColumn {
 /// One part of each value, written as a column.
 template <class Real, class T, class Part>
 std::vector<std::string> format_part(const std::vector<T>& values, Part part, bool signed_always) {
-  std::vector<double> parts;
-  parts.reserve(values.size());
-  for (const T& value : values) parts.push_back(static_cast<double>(part(value)));
+  std::vector<std::common_type_t<double, compute_t<Real>>> parts(values.size());
+  std::transform(values.begin(), values.end(), parts.begin(), part);
   const FloatColumn column(parts, float_traits<Real>(), signed_always);
   std::vector<std::string> words;
   words.reserve(parts.size());

@@ -6,8 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstdio>
-#include <exception>
-#include <mutex>
+#include <new>
 
 #if defined(__unix__) || defined(__APPLE__)
 #define TENSPAN_POSIX 1
@@ -16,6 +15,9 @@
 #include <unistd.h>
 #else
 #define TENSPAN_POSIX 0
+#include <condition_variable>
+#include <exception>
+#include <mutex>
 #include <thread>
 #endif
 #if defined(__linux__)
@@ -93,37 +95,73 @@ inline void pause_briefly() {
 #endif
 }
 
-/// A thread that runs `function(argument)`. `std::thread` would do, but takes far longer to compile.
-class Thread {
- public:
-  /// Says whether the thread started.
-  bool start(void* (*function)(void*), void* argument) noexcept {
+// The standard's threads, mutexes and condition variables are the fallback only, since their headers alone would be a
+// twentieth of a user's compile time.
 #if TENSPAN_POSIX
-    return pthread_create(&handle_, nullptr, function, argument) == 0;
-#else
-    try {
-      handle_ = std::thread(function, argument);
-    } catch (const std::exception&) {
-      return false;
-    }
-    return true;
-#endif
-  }
 
-  void join() noexcept {
-#if TENSPAN_POSIX
-    pthread_join(handle_, nullptr);
-#else
-    handle_.join();
-#endif
-  }
+class Mutex {
+ public:
+  void lock() noexcept { pthread_mutex_lock(&handle_); }
+  bool try_lock() noexcept { return pthread_mutex_trylock(&handle_) == 0; }
+  void unlock() noexcept { pthread_mutex_unlock(&handle_); }
 
  private:
-#if TENSPAN_POSIX
+  friend class Condition;
+  pthread_mutex_t handle_ = PTHREAD_MUTEX_INITIALIZER;
+};
+
+class Condition {
+ public:
+  /// The mutex is held before and after. It may return for no reason.
+  void wait(Mutex& mutex) noexcept { pthread_cond_wait(&handle_, &mutex.handle_); }
+  void notify_all() noexcept { pthread_cond_broadcast(&handle_); }
+
+ private:
+  pthread_cond_t handle_ = PTHREAD_COND_INITIALIZER;
+};
+
+class Thread {
+ public:
+  /// Runs `function(argument)`, and says whether the thread started.
+  bool start(void* (*function)(void*), void* argument) noexcept {
+    return pthread_create(&handle_, nullptr, function, argument) == 0;
+  }
+  void join() const noexcept { pthread_join(handle_, nullptr); }
+
+ private:
   pthread_t handle_{};
+};
+
 #else
+
+using Mutex = std::mutex;
+using Condition = std::condition_variable_any;
+
+class Thread {
+ public:
+  bool start(void* (*function)(void*), void* argument) noexcept try {
+    handle_ = std::thread(function, argument);
+    return true;
+  } catch (const std::exception&) {
+    return false;
+  }
+  void join() { handle_.join(); }
+
+ private:
   std::thread handle_;
+};
+
 #endif
+
+/// Holds a mutex for a scope.
+class Lock {
+ public:
+  explicit Lock(Mutex& mutex) : mutex_(mutex) { mutex.lock(); }
+  Lock(const Lock&) = delete;
+  ~Lock() { mutex_.unlock(); }
+
+ private:
+  Mutex& mutex_;
 };
 
 }  // namespace tenspan::detail

@@ -9,7 +9,6 @@
 #include <cstdint>
 #include <cstdlib>
 #include <iterator>
-#include <mutex>
 #include <new>
 #include <utility>
 
@@ -124,7 +123,7 @@ struct BlockCache {
     return entry.data;
   }
 
-  std::mutex mutex;
+  Mutex mutex;
   Entry entries[most_blocks]{};
   PoolStatistics statistics{.limit_bytes = std::size_t{256} << 20};
 };
@@ -134,7 +133,7 @@ struct BlockCache {
 /// A snapshot of the library's own host memory.
 inline PoolStatistics pool_statistics() {
   auto& cache = detail::process_wide<detail::BlockCache>();
-  const std::scoped_lock lock(cache.mutex);
+  const detail::Lock lock(cache.mutex);
   PoolStatistics statistics = cache.statistics;
   statistics.live_blocks = detail::LiveBlocks::total();
   return statistics;
@@ -143,14 +142,14 @@ inline PoolStatistics pool_statistics() {
 /// Gives kept blocks back to the system, oldest first, until at most `keep_bytes` remain.
 inline void trim_pool(std::size_t keep_bytes = 0) {
   auto& cache = detail::process_wide<detail::BlockCache>();
-  const std::scoped_lock lock(cache.mutex);
+  const detail::Lock lock(cache.mutex);
   cache.shrink_to(keep_bytes);
 }
 
 /// Bounds the bytes of freed blocks that are kept for reuse. It starts at 256 MiB; 0 turns the pool off.
 inline void set_pool_limit(std::size_t bytes) {
   auto& cache = detail::process_wide<detail::BlockCache>();
-  const std::scoped_lock lock(cache.mutex);
+  const detail::Lock lock(cache.mutex);
   cache.statistics.limit_bytes = bytes;
   cache.shrink_to(bytes);
 }
@@ -176,9 +175,7 @@ inline void* allocate_from_system(std::size_t capacity) noexcept {
 
 inline void* acquire_pooled(std::size_t capacity) noexcept {
   auto& cache = process_wide<BlockCache>();
-  std::unique_lock lock(cache.mutex);
-  if (void* kept = cache.take(capacity)) return kept;
-  lock.unlock();
+  if (const Lock lock(cache.mutex); void* kept = cache.take(capacity)) return kept;
   if (void* fresh = allocate_from_system(capacity)) return fresh;
   trim_pool();
   return allocate_from_system(capacity);
@@ -191,7 +188,7 @@ inline void destroy_small_block(MemoryBlock* block) noexcept {
 
 inline void destroy_pooled_block(MemoryBlock* block) noexcept {
   auto& cache = process_wide<BlockCache>();
-  const std::scoped_lock lock(cache.mutex);
+  const detail::Lock lock(cache.mutex);
   cache.keep(block->data, pooled_capacity(block->size));
   destroy_small_block(block);
 }

@@ -197,7 +197,7 @@ inline std::int64_t checked_multiply(const char* op, std::int64_t left, std::int
 
 /// The quotient rounded up, for a count that is not negative and a positive divisor.
 constexpr std::int64_t divide_up(std::int64_t count, std::int64_t divisor) {
-  return count / divisor + (count % divisor != 0 ? 1 : 0);
+  return count == 0 ? 0 : (count - 1) / divisor + 1;
 }
 
 /// The next multiple of `step` at or above `count`.

@@ -117,6 +117,8 @@ class ReductionDriver {
 
   /// Vectors lie along the reduced axis where that is long and close-packed, and across the results otherwise.
   void choose_method() {
+    const std::int64_t count = std::max<std::int64_t>(plan_.count, 1);
+    const std::int64_t run = std::clamp<std::int64_t>(run_axis().extent, 1, task_elements);
     const bool long_runs = run_axis().extent >= long_row;
     const bool runs_are_closer = std::abs(run_stride()) <= std::abs(result_stride()) || result_stride() == 0;
     by_columns_ = results().extent >= wide && !(long_runs && runs_are_closer);
@@ -124,10 +126,10 @@ class ReductionDriver {
     const std::int64_t capacity = pack_bytes / input_.element_size;
     const std::int64_t widest = reduction_state_bytes / state_size_;
     if (by_columns_ && packed_) {
-      leaf_ = std::clamp<std::int64_t>(plan_.count, 1, 32);
+      leaf_ = std::min<std::int64_t>(count, 32);
       width_ = std::min(widest, capacity / leaf_ / wide * wide);
     } else if (by_columns_) {
-      leaf_ = std::min(reduction_leaf_rows, 32 * std::max<std::int64_t>(run_axis().extent, 1));
+      leaf_ = std::min(reduction_leaf_rows, 32 * run);
       width_ = std::min(widest, round_up(divide_up(results().extent, team_.size()), branch_bytes / state_size_));
       if (plan_.kept.count_from(1) >= team_.size()) width_ = widest;
     } else if (packed_) {
@@ -136,10 +138,8 @@ class ReductionDriver {
     } else {
       // A second pass should find its group still in the cache; a single one gains from longer streams.
       const std::int64_t group_elements = passes_.size() > 1 ? task_elements : 8 * task_elements;
-      leaf_ = std::min(std::min<std::int64_t>(passes_[0].lanes, 8) << 14,
-                       32 * std::clamp<std::int64_t>(run_axis().extent, 1, task_elements));
-      width_ = std::clamp<std::int64_t>(round_up(group_elements / std::max<std::int64_t>(plan_.count, 1), streams), 1,
-                                        widest);
+      leaf_ = std::min(std::min<std::int64_t>(passes_[0].lanes, 8) << 14, 32 * run);
+      width_ = std::clamp<std::int64_t>(round_up(group_elements / count, streams), 1, widest);
     }
     width_ = std::min(width_, results().extent);
   }

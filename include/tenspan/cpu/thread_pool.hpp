@@ -1,10 +1,9 @@
 #pragma once
 
 #include <atomic>
-#include <condition_variable>
+
 #include <cstdint>
 
-#include <mutex>
 #include <new>
 #include <utility>
 
@@ -61,59 +60,59 @@ class Workers {
   };
 
   /// Waking from sleep takes tens of microseconds, so a thread first spins for about as long.
-  static void spin_until(auto done) {
-    constexpr int spins = 2000;
-    for (int spin = 0; spin < spins && !done(); ++spin) pause_briefly();
-  }
+  static constexpr int spins = 2000;
 
-  [[gnu::noinline]] std::unique_lock<std::mutex> acquire() {
-    std::unique_lock lock(mutex_, std::defer_lock);
-    spin_until([&] { return lock.try_lock(); });
-    if (!lock.owns_lock()) lock.lock();
-    return lock;
+  [[gnu::noinline]] void acquire() {
+    for (int spin = 0; spin < spins; ++spin, pause_briefly()) {
+      if (mutex_.try_lock()) return;
+    }
+    mutex_.lock();
   }
 
   [[gnu::noinline]] void publish(Job* job, bool stop) {
-    {
-      const std::unique_lock lock = acquire();
-      job_ = job;
-      stopping_ = stop;
-      ++generation_;
-    }
+    acquire();
+    job_ = job;
+    stopping_ = stop;
+    ++generation_;
+    mutex_.unlock();
     published_.notify_all();
   }
 
   void withdraw() {
-    std::unique_lock lock = acquire();
+    acquire();
     job_ = nullptr;
-    lock.unlock();
-    spin_until([&] { return helping_ == 0; });
-    if (helping_ == 0) return;
-    lock.lock();
-    finished_.wait(lock, [&] { return helping_ == 0; });
+    mutex_.unlock();
+    for (int spin = 0; spin < spins; ++spin, pause_briefly()) {
+      if (helping_ == 0) return;
+    }
+    const Lock lock(mutex_);
+    while (helping_ != 0) finished_.wait(mutex_);
   }
 
   void serve() {
-    for (std::uint64_t seen = 0;;) {
-      spin_until([&] { return generation_ != seen; });
-      std::unique_lock lock = acquire();
-      published_.wait(lock, [&] { return generation_ != seen; });
+    for (std::int64_t seen = 0;; mutex_.unlock()) {
+      for (int spin = 0; spin < spins && generation_ == seen; ++spin) pause_briefly();
+      acquire();
+      while (generation_ == seen) published_.wait(mutex_);
       seen = generation_;
-      if (stopping_) return;
-      if (Job* job = job_) {
-        ++helping_;
-        lock.unlock();
-        job->drain();
-        lock = acquire();
-        if (--helping_ == 0) finished_.notify_one();
-      }
+      if (stopping_) return mutex_.unlock();
+      if (Job* job = job_) help_with(*job);
     }
   }
 
-  std::mutex mutex_;
-  std::condition_variable published_;
-  std::condition_variable finished_;
-  std::atomic<std::uint64_t> generation_{0};
+  /// The mutex is held before and after.
+  void help_with(Job& job) {
+    ++helping_;
+    mutex_.unlock();
+    job.drain();
+    acquire();
+    if (--helping_ == 0) finished_.notify_all();
+  }
+
+  Mutex mutex_;
+  Condition published_;
+  Condition finished_;
+  std::atomic<std::int64_t> generation_{0};
   std::atomic<std::int64_t> helping_{0};
   Job* job_ = nullptr;
   bool stopping_ = false;

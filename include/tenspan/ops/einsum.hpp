@@ -17,16 +17,19 @@ namespace tenspan {
 namespace detail::inline TENSPAN_ISA {
 
 /// The labels of `labels` that are among `others`, or those that are not.
-inline std::string filter_labels(std::string labels, std::string_view others, bool among) {
-  std::erase_if(labels, [&](char label) { return (others.find(label) != std::string_view::npos) != among; });
-  return labels;
+inline std::string filter_labels(std::string_view labels, std::string_view others, bool among) {
+  std::string kept;
+  for (const char label : labels) {
+    if ((others.find(label) != std::string_view::npos) == among) kept.push_back(label);
+  }
+  return kept;
 }
 
 /// Evaluates an equation as a series of batched matrix products, taking the cheapest pair each time.
 template <class T, class S>
 class Contraction {
  public:
-  Contraction(const EinsumEquation& equation, std::span<const TensorSpan<const T, S>> operands) : equation_(equation) {
+  Contraction(const EinsumEquation& equation, List<TensorSpan<const T, S>> operands) : equation_(equation) {
     for (const auto& operand : operands) terms_.push_back(take_diagonals(operand, equation.input(terms_.size())));
     for (Term& term : terms_) drop_broadcast_axes(term);
   }
@@ -149,7 +152,7 @@ class Contraction {
 };
 
 template <class T, class S, Destination Out>
-auto evaluate_einsum(std::string_view text, std::span<const TensorSpan<const T, S>> operands, const Out& out) {
+auto evaluate_einsum(std::string_view text, List<TensorSpan<const T, S>> operands, const Out& out) {
   std::vector<Shape> shapes;
   for (const auto& operand : operands) shapes.push_back(operand.shape());
   const EinsumEquation equation(text, shapes);

@@ -4,11 +4,12 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <span>
+
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "tenspan/core/list.hpp"
 #include "tenspan/core/shape.hpp"
 
 namespace tenspan::detail {
@@ -18,10 +19,10 @@ namespace tenspan::detail {
 class EinsumEquation {
  public:
   /// Throws ValueError for a malformed equation and ShapeError for shapes that do not fit it.
-  [[gnu::cold]] EinsumEquation(std::string_view text, std::span<const Shape> shapes) : text_(text) {
+  [[gnu::cold]] EinsumEquation(std::string_view text, List<Shape> shapes) : text_(text) {
     extents_.fill(1);
-    std::string rest(text);
-    std::erase(rest, ' ');
+    std::string rest;
+    for (const char letter : text) rest.append(letter == ' ' ? 0 : 1, letter);
     const std::size_t arrow = rest.find("->");
     const std::string terms = rest.substr(0, arrow);
     if (std::cmp_not_equal(std::count(terms.begin(), terms.end(), ',') + 1, shapes.size())) {

@@ -1,10 +1,10 @@
 #pragma once
 
 #include <algorithm>
+#include <concepts>
 #include <cstdint>
 #include <initializer_list>
 #include <utility>
-#include <vector>
 
 #include "tenspan/ops/copy.hpp"
 
@@ -33,7 +33,11 @@ class PadWidths {
   PadWidths(std::int64_t width) : PadWidths(width, width) {}
   PadWidths(std::int64_t before, std::int64_t after) : before_(before), after_(after) {}
   PadWidths(std::initializer_list<Pair> pairs) { add(pairs); }
-  PadWidths(const std::vector<Pair>& pairs) { add(pairs); }
+  template <class Pairs>
+    requires std::same_as<typename Pairs::value_type, Pair>
+  PadWidths(const Pairs& pairs) {
+    add(pairs);
+  }
 
   /// The widths on one axis of a tensor of the given shape. Throws if they are negative or do not suit its rank.
   [[nodiscard]] Pair on_axis(std::int64_t axis, const Shape& shape) const {

@@ -17,12 +17,11 @@ class TensorPrinter {
  public:
   explicit TensorPrinter(const Layout& layout) : layout_(layout) {}
 
-  /// The offsets of the elements to show, in order.
-  [[gnu::cold]] void list_offsets(std::vector<std::int64_t>& offsets, std::int64_t axis = 0,
-                                  std::int64_t offset = 0) const {
-    if (axis == layout_.rank()) return offsets.push_back(offset);
+  /// Appends the elements to show, in order.
+  [[gnu::cold]] void collect(auto& values, const auto* data, std::int64_t axis = 0) const {
+    if (axis == layout_.rank()) return values.push_back(*data);
     for (std::int64_t index = 0; index < layout_.shape()[axis]; index = after(axis, index)) {
-      list_offsets(offsets, axis + 1, offset + index * layout_.strides()[axis]);
+      collect(values, data + index * layout_.strides()[axis], axis + 1);
     }
   }
 
@@ -77,10 +76,9 @@ std::string to_string(const A& a) {
     if (a.empty()) return "[]";
     if (a.rank() == 0) return detail::format_alone(a.item());
     const detail::TensorPrinter printer(a.layout());
-    std::vector<std::int64_t> offsets;
-    printer.list_offsets(offsets);
+
     std::vector<element_t<A>> values;
-    for (const std::int64_t offset : offsets) values.push_back(a.data()[offset]);
+    printer.collect(values, a.data());
     const std::vector<std::string> words = detail::format_column(values);
     const std::string* next = words.data();
     std::string text;
