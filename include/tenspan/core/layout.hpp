@@ -16,8 +16,7 @@ class Layout {
   constexpr Layout() = default;
 
   /// Row-major. Throws ShapeError, naming `op`, for a negative extent or an overflowing size.
-  TENSPAN_INLINE Layout(const char* op, const Shape& shape)
-      : shape_(shape), strides_(), size_(checked_size(op, shape)) {
+  Layout(const char* op, const Shape& shape) : shape_(shape), strides_(), size_(checked_size(op, shape)) {
     strides_.resize(shape.size());
     for (std::int64_t axis = shape.size() - 1, stride = 1; axis >= 0; --axis) {
       strides_[axis] = stride;

@@ -56,7 +56,7 @@ constexpr std::string_view name_of() {
 }
 
 template <class S>
-TENSPAN_INLINE Memory allocate_on_device(const char* op, std::size_t bytes, int device) {
+inline Memory allocate_on_device(const char* op, std::size_t bytes, int device) {
   if constexpr (requires { S::allocate(bytes, device); }) {
     if (device != default_device) return S::allocate(bytes, device);
   } else if (device > 0) {
@@ -67,7 +67,7 @@ TENSPAN_INLINE Memory allocate_on_device(const char* op, std::size_t bytes, int 
 
 /// Allocates in a space, and turns each way in which that can fail into an AllocationError that names `op`.
 template <class S>
-TENSPAN_INLINE Memory allocate_in(const char* op, std::size_t bytes, std::size_t alignment, int device) {
+inline Memory allocate_in(const char* op, std::size_t bytes, std::size_t alignment, int device) {
   try {
     Memory memory = allocate_on_device<S>(op, bytes, device);
     const bool aligned = (reinterpret_cast<std::uintptr_t>(memory.data()) & (alignment - 1)) == 0;

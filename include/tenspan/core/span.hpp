@@ -20,7 +20,7 @@ class SpanState {
   SpanState() = default;
   TENSPAN_HOST_DEVICE SpanState(T* data, const Layout& layout, int device)
       : data_(data), layout_(layout.copy()), device_(device) {}
-  TENSPAN_INLINE SpanState(const char* op, const Shape& shape) : layout_(op, shape) {}
+  SpanState(const char* op, const Shape& shape) : layout_(op, shape) {}
 
   [[nodiscard]] TENSPAN_HOST_DEVICE T* data() const { return data_; }
   [[nodiscard]] TENSPAN_HOST_DEVICE const Layout& layout() const { return layout_; }
@@ -92,7 +92,7 @@ class TensorSpan : public detail::DenseView<TensorSpan<T, S>, T, S> {
   friend TensorSpan<std::remove_const_t<T>, S>;
 
   /// Row-major, with its data still to be attached.
-  TENSPAN_INLINE TensorSpan(const char* op, const Shape& shape) : state_(op, shape) {}
+  TensorSpan(const char* op, const Shape& shape) : state_(op, shape) {}
   void attach(T* data, int device) { state_.attach(data, device); }
 
   template <class U>

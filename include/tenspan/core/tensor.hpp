@@ -108,7 +108,7 @@ class DenseMembers : public DenseView<DenseMembers<T, S>, T, S> {
       : memory_(std::move(memory)), view_(data, layout, device) {}
 
   /// Uninitialised row-major elements. The layout is built in place, since copying it shows in the time of a small op.
-  TENSPAN_INLINE explicit DenseMembers(const Allocation& request) : view_(request.op, request.shape) {
+  explicit DenseMembers(const Allocation& request) : view_(request.op, request.shape) {
     memory_ = allocate_in<S>(request.op, checked_bytes(request.op, layout(), sizeof(T)), alignof(T), request.device);
     view_.attach(static_cast<T*>(memory_.data()), memory_ ? memory_.device() : std::max(request.device, 0));
   }

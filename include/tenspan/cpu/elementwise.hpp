@@ -108,14 +108,14 @@ struct ElementwiseLoop {
   static constexpr std::int64_t shortest = batched ? width : 1;
   static constexpr std::int64_t cost = interleaved ? 4 : 1;
 
-  [[gnu::noinline]] static void run(const void* function, const Row& row) {
+  static void run(const void* function, const Row& row) {
     run_typed<First, More...>(*static_cast<const Function*>(function), row, std::index_sequence_for<First, More...>{});
   }
 
  private:
   template <class... In, std::size_t... Index>
-  TENSPAN_INLINE static void run_typed(const Function& function, const Row& row,
-                                       std::index_sequence<Index...> /*inputs*/) {
+  [[gnu::noinline]] static void run_typed(const Function& function, const Row& row,
+                                          std::index_sequence<Index...> /*inputs*/) {
     StackBuffer<width * std::max({sizeof(In)...})> copies[sizeof...(In)];
     auto* target = reinterpret_cast<Out*>(row.data[0]);
     if constexpr (batched && std::derived_from<Function, Staged>) {
@@ -147,8 +147,8 @@ TENSPAN_INLINE bool add_to_row(Row& row, int operand, const Constant<T>& constan
 /// `target = function(sources...)`, where each source is a constant, or a span that broadcasts to the target and is
 /// either apart from it or the very same view.
 template <class Function, class Out, class S, class... Sources>
-TENSPAN_INLINE void elementwise_kernel(Cpu /*backend*/, const Function& function, const TensorSpan<Out, S>& target,
-                                       const Sources&... sources) {
+void elementwise_kernel(Cpu /*backend*/, const Function& function, const TensorSpan<Out, S>& target,
+                        const Sources&... sources) {
   using Loop = ElementwiseLoop<Function, Out, typename Sources::value_type...>;
   // Small contiguous operands are the common case, and planning would cost more than their arithmetic.
   Row row;  // NOLINT(cppcoreguidelines-pro-type-member-init): clearing the unused pointers is measurable

@@ -191,6 +191,22 @@ TENSPAN_INLINE Batch<T, Parts> each_register(Function function, Batch<T, Parts> 
   TENSPAN_EACH_PART(decltype(first), function(first.parts[part], more.parts[part]...));
 }
 
+/// Applies a function to each part as a batch of its own, or to a scalar. A rare path then stays small.
+template <class V, class Function>
+TENSPAN_HOST_DEVICE TENSPAN_INLINE V each_part(V value, Function function) {
+  if constexpr (is_batch<V>) {
+    TENSPAN_UNROLL(8)
+    for (auto& part : value.parts) {
+      Batch<lane_t<V>> single;
+      single.parts[0] = part;
+      part = function(single).parts[0];
+    }
+    return value;
+  } else {
+    return function(value);
+  }
+}
+
 /// Reads a batch or a scalar, converting from the stored type.
 template <class V, class Stored>
 TENSPAN_INLINE V load(const Stored* source) {

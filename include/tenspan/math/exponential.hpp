@@ -105,7 +105,7 @@ template <class V>
 template <class V>
 TENSPAN_HOST_DEVICE TENSPAN_INLINE V exponential(V x) {
   if (any_lane(magnitude(x) > V(ExponentialConstants<lane_t<V>>::ordinary))) [[unlikely]]
-    return exp_anywhere(x);
+    return each_part(x, [](auto part) { return exp_anywhere(part); });
   return exp_ordinary(x);
 }
 

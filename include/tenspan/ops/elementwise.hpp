@@ -29,9 +29,8 @@ Tensor<T, Dense<S>>* spare_among(Tensor<T, Dense<S>>* found, const Shape& shape,
 
 /// Runs a function over spans and constants, into results of type `T`.
 template <class T, class S, class Function, Destination Out, class... Inputs>
-TENSPAN_INLINE auto apply_into(const char* op, const Function& function, const Out& out, const Shape& shape,
-                               const Inputs&... inputs) {
-  const auto kernel = [&](const TensorSpan<T, S>& target) TENSPAN_INLINE_LAMBDA {
+auto apply_into(const char* op, const Function& function, const Out& out, const Shape& shape, const Inputs&... inputs) {
+  const auto kernel = [&](const TensorSpan<T, S>& target) {
     elementwise_kernel(typename S::backend{}, function, target, inputs...);
   };
   return produce<T, S>(op, out, shape, InPlace::allowed, kernel, inputs...);

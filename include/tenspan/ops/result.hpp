@@ -137,8 +137,8 @@ template <class T, class S>
 /// Calls `kernel(span)` to fill a result of the given shape, and returns that if it is new. The span never overlaps
 /// an input, unless it is that very view and `in_place` allows it.
 template <class T, class S, Destination Out, class Kernel>
-TENSPAN_INLINE auto produce_from(const char* op, const Out& out, const Shape& shape, InPlace in_place,
-                                 const Kernel& kernel, List<CheckedInput> inputs) {
+auto produce_from(const char* op, const Out& out, const Shape& shape, InPlace in_place, const Kernel& kernel,
+                  List<CheckedInput> inputs) {
   if constexpr (!is_into<Out>) {
     auto result = allocate_tensor<T, S>(op, shape, common_device(op, out.device, inputs));
     kernel(result.tensor_span());
@@ -151,8 +151,8 @@ TENSPAN_INLINE auto produce_from(const char* op, const Out& out, const Shape& sh
 
 /// `produce_from` for a fixed number of spans and constants.
 template <class T, class S, Destination Out, class Kernel, class... Inputs>
-TENSPAN_INLINE auto produce(const char* op, const Out& out, const Shape& shape, InPlace in_place, const Kernel& kernel,
-                            const Inputs&... inputs) {
+auto produce(const char* op, const Out& out, const Shape& shape, InPlace in_place, const Kernel& kernel,
+             const Inputs&... inputs) {
   if constexpr (sizeof...(Inputs) == 0) {
     return produce_from<T, S>(op, out, shape, in_place, kernel, {});
   } else {
