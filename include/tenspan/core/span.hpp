@@ -13,6 +13,13 @@ namespace detail {
 template <class T, class S>
 class DenseMembers;
 
+/// A request for a new dense tensor. Errors name `op`.
+struct Allocation {
+  const char* op;
+  const Shape& shape;
+  int device;
+};
+
 /// What a read-only span holds.
 template <class T>
 class SpanState {
@@ -20,7 +27,7 @@ class SpanState {
   SpanState() = default;
   TENSPAN_HOST_DEVICE SpanState(T* data, const Layout& layout, int device)
       : data_(data), layout_(layout.copy()), device_(device) {}
-  SpanState(const char* op, const Shape& shape) : layout_(op, shape) {}
+  explicit SpanState(const Allocation& request) : layout_(request.op, request.shape) {}
 
   [[nodiscard]] TENSPAN_HOST_DEVICE T* data() const { return data_; }
   [[nodiscard]] TENSPAN_HOST_DEVICE const Layout& layout() const { return layout_; }
@@ -92,7 +99,7 @@ class TensorSpan : public detail::DenseView<TensorSpan<T, S>, T, S> {
   friend TensorSpan<std::remove_const_t<T>, S>;
 
   /// Row-major, with its data still to be attached.
-  TensorSpan(const char* op, const Shape& shape) : state_(op, shape) {}
+  explicit TensorSpan(const detail::Allocation& request) : state_(request) {}
   void attach(T* data, int device) { state_.attach(data, device); }
 
   template <class U>

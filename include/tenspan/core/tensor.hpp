@@ -89,13 +89,6 @@ class Pin {
 
 namespace detail {
 
-/// A request for a new dense tensor. Errors name `op`.
-struct Allocation {
-  const char* op;
-  const Shape& shape;
-  int device;
-};
-
 /// The state of a dense tensor: a span, and the memory that keeps its elements alive.
 template <class T, class S>
 class DenseMembers : public DenseView<DenseMembers<T, S>, T, S> {
@@ -108,7 +101,7 @@ class DenseMembers : public DenseView<DenseMembers<T, S>, T, S> {
       : memory_(std::move(memory)), view_(data, layout, device) {}
 
   /// Uninitialised row-major elements. The layout is built in place, since copying it shows in the time of a small op.
-  explicit DenseMembers(const Allocation& request) : view_(request.op, request.shape) {
+  explicit DenseMembers(const Allocation& request) : view_(request) {
     memory_ = allocate_in<S>(request.op, checked_bytes(request.op, layout(), sizeof(T)), alignof(T), request.device);
     view_.attach(static_cast<T*>(memory_.data()), memory_ ? memory_.device() : std::max(request.device, 0));
   }
