@@ -11,15 +11,17 @@ namespace tenspan::detail::inline TENSPAN_ISA {
 template <Integer To, std::floating_point From>
 TENSPAN_HOST_DEVICE TENSPAN_INLINE To saturate(From value) {
   using Limits = std::numeric_limits<To>;
-  constexpr auto lowest = static_cast<From>(Limits::min());
-  constexpr auto past_highest = 2 * static_cast<From>((Limits::max() >> 1) + 1);
-  // Masks in place of branches, so that loops over this vectorise.
   using Bits = unsigned_t<sizeof(From)>;
-  const Bits in_range = value >= lowest ? ~Bits{0} : Bits{0};
-  const Bits too_high = value >= past_highest ? ~Bits{0} : Bits{0};
-  const auto whole = static_cast<To>(from_bits(to_bits(value) & in_range & ~too_high));
-  const To limit = too_high != 0 ? Limits::max() : To{0};
-  return static_cast<To>(whole | limit | (value < lowest ? Limits::min() : To{0}));
+  constexpr auto past_highest = 2 * static_cast<From>((Limits::max() >> 1) + 1);
+  // Everything is done with masks of all ones or all zeros, so that loops over this vectorise.
+  const auto top_bit_mask = [](Bits bits) { return Bits{0} - (bits >> (8 * sizeof(Bits) - 1)); };
+  const Bits size = to_bits(magnitude(value));
+  const Bits negative = top_bit_mask(to_bits(value));
+  const Bits small = top_bit_mask(size - to_bits(past_highest));
+  const Bits number = ~top_bit_mask(to_bits(infinity<From>) - size);
+  const auto whole = static_cast<To>(from_bits(to_bits(value) & small & (std::is_signed_v<To> ? ~Bits{0} : ~negative)));
+  const auto widened = [](Bits mask) { return static_cast<To>(static_cast<std::make_signed_t<Bits>>(mask)); };
+  return static_cast<To>(whole | (widened(~small & number) & (Limits::max() ^ widened(negative))));
 }
 
 /// One element as another type. Integers wrap, and a complex number made real loses its imaginary part.
@@ -33,6 +35,9 @@ TENSPAN_HOST_DEVICE TENSPAN_INLINE To convert(From value) {
     return {convert<real_t<To>>(Real{}(value)), convert<real_t<To>>(Imag{}(value))};
   } else if constexpr (Complex<From>) {
     return convert<To>(value.real());
+  } else if constexpr (std::same_as<From, bool> && std::floating_point<To>) {
+    // A plain cast becomes a branch, which does not vectorise.
+    return from_bits(to_bits(To(1)) & negated(static_cast<unsigned_t<sizeof(To)>>(value)));
   } else if constexpr (Integer<To> && std::floating_point<From>) {
     return saturate<To>(value);
   } else {

@@ -108,7 +108,14 @@ struct LogicalNot : OnAnything, PerElement {
 struct Where {
   template <class Condition, class V>
   TENSPAN_HOST_DEVICE TENSPAN_INLINE V operator()(Condition condition, V a, V b) const {
-    return choose(condition, a, b);
+    if constexpr (std::is_arithmetic_v<V> && !std::same_as<V, bool>) {
+      // A plain choice would load only the chosen value, and that does not vectorise.
+      using Bits = unsigned_t<sizeof(V)>;
+      const Bits all = negated(static_cast<Bits>(condition));
+      return bit_cast<V>(static_cast<Bits>((bit_cast<Bits>(a) & all) | (bit_cast<Bits>(b) & ~all)));
+    } else {
+      return choose(condition, a, b);
+    }
   }
 };
 

@@ -284,8 +284,16 @@ TENSPAN_INLINE Register<T> load_register(const Stored* source) {
   constexpr int lanes = register_lanes<T>;
   if constexpr (std::same_as<Stored, T>) {
     return Register<T>::load_unaligned(source);
+  } else if constexpr (std::same_as<Stored, bool>) {
+    return load_register<T>(reinterpret_cast<const std::uint8_t*>(source));
   } else if constexpr (std::same_as<Stored, bfloat16> && std::same_as<T, float>) {
-    return from_bits(bits_left<16>(load_register<std::uint32_t>(reinterpret_cast<const std::uint16_t*>(source))));
+    const auto halves = reinterpret_cast<const UntypedVector<std::uint16_t, lanes>*>(source)->value;
+    return from_builtin<T>(__builtin_convertvector(halves, builtin_t<std::uint32_t>) << 16);
+  } else if constexpr (Integer<Stored> && sizeof(Stored) < 4 && std::same_as<T, double>) {
+    const auto whole = to_builtin<std::int32_t>(load_register<std::int64_t>(source));
+    return [&]<int... Lane>(std::integer_sequence<int, Lane...>) {
+      return from_builtin<T>(__builtin_convertvector(__builtin_shufflevector(whole, whole, 2 * Lane...), builtin_t<T>));
+    }(std::make_integer_sequence<int, lanes>{});
 #if defined(__F16C__)
   } else if constexpr (std::same_as<Stored, float16> && std::same_as<T, float> && lanes == 8) {
     return from_builtin<T>(_mm256_cvtph_ps(_mm_loadu_si128(reinterpret_cast<const __m128i*>(source))));
@@ -309,6 +317,11 @@ TENSPAN_INLINE void store_register(Stored* target, Register<T> a) {
   constexpr int lanes = register_lanes<T>;
   if constexpr (std::same_as<Stored, T>) {
     a.store_unaligned(target);
+  } else if constexpr (std::same_as<Stored, bfloat16> && std::same_as<T, float>) {
+    const auto bits = to_builtin<std::uint32_t>(a);
+    const auto rounded = is_nan(to_builtin<T>(a)) ? bits | 0x400000U : bits + 0x7fffU + ((bits >> 16) & 1U);
+    reinterpret_cast<UntypedVector<std::uint16_t, lanes>*>(target)->value =
+        __builtin_convertvector(rounded >> 16, builtin_t<std::uint16_t, lanes>);
 #if defined(__F16C__)
   } else if constexpr (std::same_as<Stored, float16> && std::same_as<T, float> && lanes == 8) {
     _mm_storeu_si128(reinterpret_cast<__m128i*>(target), _mm256_cvtps_ph(a, _MM_FROUND_TO_NEAREST_INT));
