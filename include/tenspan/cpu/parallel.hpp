@@ -25,6 +25,9 @@ struct ExecutorSlot {
   std::shared_ptr<Executor> executor;
 };
 
+/// The cores that this process may use, by its affinity mask and its cgroup's quota.
+[[gnu::cold]] inline std::int64_t available_cores() { return apply_own_cgroup_quota(allowed_cores()); }
+
 [[gnu::cold]] inline std::shared_ptr<Executor> make_thread_pool(std::int64_t threads) {
   return std::shared_ptr<Executor>(
       static_cast<Executor*>(new ThreadPool(threads)));  // make_shared compiles more slowly.
@@ -33,7 +36,7 @@ struct ExecutorSlot {
 [[gnu::cold]] inline std::shared_ptr<Executor> make_default_executor() {
   const char* setting = std::getenv("TENSPAN_NUM_THREADS");  // NOLINT(concurrency-mt-unsafe)
   const std::int64_t wanted = setting != nullptr ? std::strtoll(setting, nullptr, 10) : 0;
-  return make_thread_pool(wanted > 0 ? std::min(wanted, most_threads) : apply_own_cgroup_quota(allowed_cores()));
+  return make_thread_pool(wanted > 0 ? std::min(wanted, most_threads) : available_cores());
 }
 
 [[gnu::noinline]] inline std::shared_ptr<Executor> current_executor() {

@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <utility>
 
-#include "tenspan/math/simd.hpp"
+#include "tenspan/math/simd_memory.hpp"
 
 namespace tenspan::detail::inline TENSPAN_ISA {
 

@@ -9,7 +9,7 @@
 
 #include "tenspan/core/space.hpp"
 #include "tenspan/math/primitives.hpp"
-#include "tenspan/math/simd.hpp"
+#include "tenspan/math/simd_memory.hpp"
 
 // Returns a `Result` whose every register is the expression, in which `part` is the register's index.
 #define TENSPAN_EACH_PART(Result, ...)                                       \

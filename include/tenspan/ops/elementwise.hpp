@@ -16,9 +16,9 @@ namespace tenspan {
 namespace detail::inline TENSPAN_ISA {
 
 /// A temporary tensor that an op may write its result over, if it finds that nothing else can see the elements.
-template <class T, class S, class Operand>
-Tensor<T, Dense<S>>* spare_among(Tensor<T, Dense<S>>* found, const Shape& shape, Operand&& operand) {
-  if constexpr (std::same_as<Operand, Tensor<T, Dense<S>>>) {
+template <class Passed, class T, class S, class Operand>
+Tensor<T, Dense<S>>* spare_among(Tensor<T, Dense<S>>* found, const Shape& shape, Operand& operand) {
+  if constexpr (std::same_as<Passed, Tensor<T, Dense<S>>>) {
     const Memory& memory = operand.memory();
     const bool whole = memory.size() == static_cast<std::size_t>(operand.size()) * sizeof(T);
     if (found == nullptr && whole && memory.is_exclusive() && operand.is_contiguous() && operand.shape() == shape)
@@ -53,7 +53,7 @@ auto apply_typed(const char* op, const Function& function, const Out& out, Opera
   const BroadcastShape shape(op, out, operands...);
   if constexpr (!is_into<Out> && (std::same_as<Operands, Tensor<T, Dense<S>>> || ...)) {
     Tensor<T, Dense<S>>* spare = nullptr;
-    ((spare = spare_among(spare, shape, std::forward<Operands>(operands))), ...);
+    ((spare = spare_among<Operands>(spare, shape, operands)), ...);
     if (spare != nullptr) {
       return apply_over(*spare, op, function, kernel_operand<Types, S>(op, operands)...);
     }
