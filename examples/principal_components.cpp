@@ -70,8 +70,9 @@ std::vector<double> variance_shares(const ts::Tensor<const double>& samples, std
   const double total = ts::sum(covariance.diagonal()).item();
   if (!(total > 0) || std::isinf(total)) throw ts::ValueError("the samples must be finite and not all the same");
   std::vector<double> shares;
-  while (std::ssize(shares) < std::min(components, samples.extent(1)))
+  while (std::ssize(shares) < std::min(components, samples.extent(1))) {
     shares.push_back(remove_largest_component(covariance) / total);
+  }
   return shares;
 }
 

@@ -63,7 +63,7 @@ TEST(Temporaries, OneThatDoesNotFitTheResultIsPassedOver) {
 
 TEST(Temporaries, AnOperandMayViewTheLentBuffer) {
   auto a = ts::arange<float>(100);
-  const auto reversed = a.const_span().flip();
+  const auto reversed = a.const_tensor_span().flip();
   EXPECT_TRUE(holds(std::move(a) + reversed, {100}, Values(100, 99)));
 }
 

@@ -58,7 +58,8 @@ class AnyTensor {
   /// Whether only `as<const T>()` is allowed.
   [[nodiscard]] bool is_read_only() const { return read_only_; }
   /// The extent of each axis.
-  [[nodiscard]] const Shape& shape() const { return other_ != nullptr ? other_shape_ : dense_.shape(); }
+  [[nodiscard]] const Shape& shape() const& { return other_ != nullptr ? other_shape_ : dense_.shape(); }
+  [[nodiscard]] Shape shape() const&& { return shape(); }
   /// The number of axes.
   [[nodiscard]] std::int64_t rank() const { return shape().size(); }
   /// The product of the extents. Throws ShapeError if it overflows, as a sparse tensor's may.

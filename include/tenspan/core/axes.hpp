@@ -11,6 +11,7 @@ namespace tenspan {
 /// One axis; a negative one counts from the end. Unlike a plain integer, it cannot be made from `{}`.
 class Axis {
  public:
+  /// From an integer of any type.
   template <detail::Count Number>
   constexpr Axis(Number number) : number_(detail::to_int64(number)) {}
 

@@ -18,6 +18,8 @@
 
 namespace tenspan::detail {
 
+namespace exposed {
+
 /// The members that a dense `Tensor` and a `TensorSpan` share: all that looks at elements or makes a view.
 /// `Derived` has `data()`, `layout()`, and `rebind(data, layout)`, which makes another view of its own kind.
 template <class Derived, class T, class S>
@@ -35,10 +37,12 @@ class DenseView {
 
   /// The element type as a run-time value.
   static constexpr DType dtype() { return dtype_of<T>; }
-  /// The extent of each axis.
-  [[nodiscard]] TENSPAN_HOST_DEVICE const Shape& shape() const { return self().layout().shape(); }
+  /// The extent of each axis. A temporary gives a copy, so that it cannot dangle.
+  [[nodiscard]] TENSPAN_HOST_DEVICE const Shape& shape() const& { return self().layout().shape(); }
+  [[nodiscard]] TENSPAN_HOST_DEVICE Shape shape() const&& { return shape(); }
   /// The distance in elements between neighbours along each axis.
-  [[nodiscard]] TENSPAN_HOST_DEVICE const Strides& strides() const { return self().layout().strides(); }
+  [[nodiscard]] TENSPAN_HOST_DEVICE const Strides& strides() const& { return self().layout().strides(); }
+  [[nodiscard]] TENSPAN_HOST_DEVICE Strides strides() const&& { return strides(); }
   /// The number of axes.
   [[nodiscard]] TENSPAN_HOST_DEVICE std::int64_t rank() const { return self().layout().rank(); }
   /// The number of elements.
@@ -180,5 +184,9 @@ class DenseView {
     return self().rebind(static_cast<const value_type*>(self().data()), layout);
   }
 };
+
+}  // namespace exposed
+
+using exposed::DenseView;
 
 }  // namespace tenspan::detail

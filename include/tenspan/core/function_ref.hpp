@@ -15,7 +15,7 @@ class FunctionRef<Result(Arguments...)> {
     requires(!std::same_as<Callable, FunctionRef>) && requires(const Callable& given, Arguments... arguments) {
       static_cast<Result>(given(static_cast<Arguments&&>(arguments)...));
     }
-  FunctionRef(const Callable& callable) : callable_(&callable), call_(&call<Callable>) {}
+  FunctionRef(const Callable& callable) : callable_(reinterpret_cast<const void*>(&callable)), call_(&call<Callable>) {}
 
   /// Calls the callable.
   Result operator()(Arguments... arguments) const { return call_(callable_, static_cast<Arguments&&>(arguments)...); }
@@ -23,7 +23,8 @@ class FunctionRef<Result(Arguments...)> {
  private:
   template <class Callable>
   static Result call(const void* callable, Arguments... arguments) {
-    return static_cast<Result>((*static_cast<const Callable*>(callable))(static_cast<Arguments&&>(arguments)...));
+    return static_cast<Result>(
+        (*reinterpret_cast<const Callable*>(const_cast<void*>(callable)))(static_cast<Arguments&&>(arguments)...));
   }
 
   const void* callable_;

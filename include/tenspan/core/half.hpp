@@ -16,6 +16,10 @@ TENSPAN_HOST_DEVICE constexpr To bit_cast(const From& value) {
   return __builtin_bit_cast(To, value);
 }
 
+// Classes that are part of a public type live in `exposed`, which has no functions. Were they in `detail`,
+// argument-dependent lookup would offer all of its functions to a user's calls.
+namespace exposed {
+
 /// IEEE binary16. The conversions have no branches, so that loops over them vectorise.
 struct Binary16Format {
   static constexpr int digits = 11;
@@ -59,6 +63,11 @@ struct Bfloat16Format {
   }
 };
 
+}  // namespace exposed
+
+using exposed::Bfloat16Format;
+using exposed::Binary16Format;
+
 /// Narrows to float so that a second rounding to 16 bits gives what one direct rounding would.
 TENSPAN_HOST_DEVICE constexpr float round_to_odd(double value) {
   const auto nearest = static_cast<float>(value);
@@ -67,6 +76,8 @@ TENSPAN_HOST_DEVICE constexpr float round_to_odd(double value) {
   const bool rounded_away = value > 0 ? widened > value : widened < value;
   return bit_cast<float>((bit_cast<std::uint32_t>(nearest) - (rounded_away ? 1U : 0U)) | 1U);
 }
+
+namespace exposed {
 
 /// A 16-bit float that is only stored: it converts to float, where all arithmetic happens.
 template <class Format>
@@ -110,6 +121,10 @@ class Half {
 
   std::uint16_t bits_;
 };
+
+}  // namespace exposed
+
+using exposed::Half;
 
 }  // namespace detail
 

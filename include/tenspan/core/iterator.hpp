@@ -10,6 +10,8 @@
 
 namespace tenspan::detail {
 
+namespace exposed {
+
 /// A random-access iterator over a view's elements in row-major order. It holds its own copy of the layout, so it
 /// stays valid for as long as the elements do, even if it came from a temporary view.
 template <class T>
@@ -88,5 +90,9 @@ class ElementIterator {
   std::int64_t row_end_ = 0;
   Layout layout_;
 };
+
+}  // namespace exposed
+
+using exposed::ElementIterator;
 
 }  // namespace tenspan::detail

@@ -17,7 +17,7 @@ class Layout {
 
   /// Row-major. Throws ShapeError, naming `op`, for a negative extent or an overflowing size.
   Layout(const char* op, const Shape& shape) : shape_(shape), strides_(), size_(checked_size(op, shape)) {
-    strides_.resize(shape.size());
+    strides_.size_ = shape.size();
     for (std::int64_t axis = shape.size() - 1, stride = 1; axis >= 0; --axis) {
       strides_[axis] = stride;
       stride *= shape[axis] > 0 ? shape[axis] : 1;

@@ -18,8 +18,9 @@ struct MatmulPlan {
 
 /// Throws ShapeError if the shapes cannot be multiplied.
 inline MatmulPlan plan_matmul(const char* op, const Shape& left, const Shape& right) {
-  if (left.empty() || right.empty())
+  if (left.empty() || right.empty()) {
     fail<ShapeError>("{}: cannot multiply {} by {}: a scalar has no axis to sum over", op, left, right);
+  }
   const std::int64_t left_batch = std::max<std::int64_t>(left.size() - 2, 0);
   const std::int64_t right_batch = std::max<std::int64_t>(right.size() - 2, 0);
   MatmulPlan plan{left.size() > 1 ? left[left_batch] : 1,

@@ -92,8 +92,9 @@ inline bool may_overlap(const RawView& first, const RawView& second) {
   if (first.layout->size() == 0 || second.layout->size() == 0) return false;
   const AddressRange one = address_range(first);
   const AddressRange other = address_range(second);
-  if (one.highest + first.element_size <= other.lowest || other.highest + second.element_size <= one.lowest)
+  if (one.highest + first.element_size <= other.lowest || other.highest + second.element_size <= one.lowest) {
     return false;
+  }
 
   // Walk up from the bottom of the first view and down from the top of the second: do the walks meet?
   StepSums sums;
@@ -133,8 +134,9 @@ inline bool same_elements(const RawView& output, const RawView& input) {
   if (output.data != input.data || output.element_size != input.element_size) return false;
   if (layout.size() != input.layout->size() || layout.rank() < input.layout->rank()) return false;
   for (std::int64_t axis = 0; axis < layout.rank(); ++axis) {
-    if (layout.broadcast_stride(axis, layout.rank()) != input.layout->broadcast_stride(axis, layout.rank()))
+    if (layout.broadcast_stride(axis, layout.rank()) != input.layout->broadcast_stride(axis, layout.rank())) {
       return false;
+    }
   }
   return true;
 }

@@ -124,7 +124,13 @@ class Thread {
  public:
   /// Runs `function(argument)`, and says whether the thread started.
   bool start(void* (*function)(void*), void* argument) noexcept {
-    return pthread_create(&handle_, nullptr, function, argument) == 0;
+    // Kernels keep tiles on the stack, and some systems' default is too small for them.
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, std::size_t{8} << 20);
+    const bool started = pthread_create(&handle_, &attributes, function, argument) == 0;
+    pthread_attr_destroy(&attributes);
+    return started;
   }
   void join() const noexcept { pthread_join(handle_, nullptr); }
 

@@ -44,8 +44,9 @@ namespace detail {
 class LiveBlocks {
  public:
   static void add(std::int64_t change) noexcept {
-    if (own == nullptr) [[unlikely]]
+    if (own == nullptr) [[unlikely]] {
       return add_without_slot(change);
+    }
     own->count.store(own->count.load(std::memory_order_relaxed) + change, std::memory_order_relaxed);
   }
 

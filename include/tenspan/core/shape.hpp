@@ -46,6 +46,10 @@ TENSPAN_HOST_DEVICE constexpr std::int64_t to_int64(T value) {
   throw_message<ShapeError>(message);
 }
 
+class Layout;
+
+namespace exposed {
+
 struct ShapeTag;
 struct StridesTag;
 
@@ -84,9 +88,13 @@ class AxisList {
   /// Whether there are no entries.
   [[nodiscard]] TENSPAN_HOST_DEVICE constexpr bool empty() const { return size_ == 0; }
 
-  /// The entry for an axis in `[0, size())`, unchecked.
-  TENSPAN_HOST_DEVICE constexpr std::int64_t operator[](std::int64_t axis) const { return values_[axis]; }
-  TENSPAN_HOST_DEVICE constexpr std::int64_t& operator[](std::int64_t axis) { return values_[axis]; }
+  /// The entry for an axis, which is not checked. A negative one counts from the end.
+  TENSPAN_HOST_DEVICE constexpr std::int64_t operator[](std::int64_t axis) const {
+    return values_[axis < 0 ? axis + size_ : axis];
+  }
+  TENSPAN_HOST_DEVICE constexpr std::int64_t& operator[](std::int64_t axis) {
+    return values_[axis < 0 ? axis + size_ : axis];
+  }
 
   [[nodiscard]] TENSPAN_HOST_DEVICE constexpr const std::int64_t* data() const { return values_; }
   [[nodiscard]] TENSPAN_HOST_DEVICE constexpr const std::int64_t* begin() const { return values_; }
@@ -97,9 +105,6 @@ class AxisList {
     if (size_ == max_rank) refuse_another_axis(values_);
     values_[size_++] = value;
   }
-
-  /// Sets the number of entries, to at most `max_rank`. New ones must be assigned before they are read.
-  constexpr void resize(std::int64_t size) { size_ = size; }
 
   /// The entries of the axes in `[first, last)`.
   [[nodiscard]] constexpr AxisList part(std::int64_t first, std::int64_t last) const {
@@ -145,9 +150,17 @@ class AxisList {
   }
 
  private:
+  friend Layout;
+
   std::int64_t values_[max_rank];
   std::int64_t size_ = 0;
 };
+
+}  // namespace exposed
+
+using exposed::AxisList;
+using exposed::ShapeTag;
+using exposed::StridesTag;
 
 }  // namespace detail
 
@@ -156,6 +169,12 @@ using Shape = detail::AxisList<detail::ShapeTag>;
 
 /// The distance, in elements, between neighbours along each axis. It may be negative or zero.
 using Strides = detail::AxisList<detail::StridesTag>;
+
+/// A shape, strides or axes as Python prints a tuple.
+template <class Tag>
+std::string to_string(const detail::AxisList<Tag>& list) {
+  return detail::describe(list);
+}
 
 namespace detail {
 

@@ -12,8 +12,11 @@ namespace tenspan {
 
 /// Python's `start:stop:step`. Negative bounds count from the end, and bounds past the end are clamped.
 struct Range {
+  /// The first index; if absent, the end that the step leads away from.
   std::optional<std::int64_t> start;
+  /// The index to stop short of; if absent, the range runs to the end.
   std::optional<std::int64_t> stop;
+  /// Not zero.
   std::int64_t step = 1;
 };
 

@@ -10,8 +10,14 @@
 namespace tenspan {
 namespace detail {
 
+namespace exposed {
+
 template <class T, class S>
 class DenseMembers;
+
+}  // namespace exposed
+
+using exposed::DenseMembers;
 
 /// A request for a new dense tensor. Errors name `op`.
 struct Allocation {
@@ -63,8 +69,9 @@ class TensorSpan : public detail::DenseView<TensorSpan<T, S>, T, S> {
     check();
   }
 
-  /// From a layout that is known to be good.
-  TENSPAN_HOST_DEVICE TensorSpan(T* data, const detail::Layout& layout, int device) : state_(data, layout, device) {}
+  /// From a layout that is known to be good. It is a template so that braces never choose it.
+  template <std::same_as<detail::Layout> Layout>
+  TENSPAN_HOST_DEVICE TensorSpan(T* data, const Layout& layout, int device) : state_(data, layout, device) {}
 
   /// A read-only span of a writable one.
   template <class U>
@@ -85,7 +92,7 @@ class TensorSpan : public detail::DenseView<TensorSpan<T, S>, T, S> {
   [[nodiscard]] TENSPAN_HOST_DEVICE const detail::Layout& layout() const { return state_.layout(); }
 
   /// The same view, read-only.
-  [[nodiscard]] const TensorSpan<const T, S>& const_span() const {
+  [[nodiscard]] const TensorSpan<const T, S>& const_tensor_span() const {
     if constexpr (std::is_const_v<T>) {
       return *this;
     } else {

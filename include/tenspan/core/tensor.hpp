@@ -89,6 +89,8 @@ class Pin {
 
 namespace detail {
 
+namespace exposed {
+
 /// The state of a dense tensor: a span, and the memory that keeps its elements alive.
 template <class T, class S>
 class DenseMembers : public DenseView<DenseMembers<T, S>, T, S> {
@@ -108,7 +110,7 @@ class DenseMembers : public DenseView<DenseMembers<T, S>, T, S> {
 
   template <class U>
     requires(std::same_as<const U, T> && !std::same_as<U, T>)
-  explicit DenseMembers(const DenseMembers<U, S>& other) : memory_(other.memory()), view_(other.const_span()) {}
+  explicit DenseMembers(const DenseMembers<U, S>& other) : memory_(other.memory()), view_(other.const_tensor_span()) {}
 
   DenseMembers(const DenseMembers&) = default;
   DenseMembers(DenseMembers&& other) noexcept
@@ -136,7 +138,7 @@ class DenseMembers : public DenseView<DenseMembers<T, S>, T, S> {
   /// The same view with no ownership.
   [[nodiscard]] const TensorSpan<T, S>& tensor_span() const { return view_; }
   /// The same view, read-only and with no ownership.
-  [[nodiscard]] const TensorSpan<const T, S>& const_span() const { return view_.const_span(); }
+  [[nodiscard]] const TensorSpan<const T, S>& const_tensor_span() const { return view_.const_tensor_span(); }
 
   /// The same view with no ownership.
   template <class U>
@@ -156,6 +158,8 @@ class DenseMembers : public DenseView<DenseMembers<T, S>, T, S> {
   Memory memory_;
   TensorSpan<T, S> view_;
 };
+
+}  // namespace exposed
 
 /// Uninitialised row-major elements.
 template <class T, class S>

@@ -91,16 +91,18 @@ inline OffsetLayout flip_layout(const Layout& source, const Axes& axes) {
 inline void check_broadcasts_to(const char* op, const Shape& from, const Shape& to) {
   const std::int64_t lead = to.size() - from.size();
   bool fits = lead >= 0;
-  for (std::int64_t axis = 0; fits && axis < from.size(); ++axis)
+  for (std::int64_t axis = 0; fits && axis < from.size(); ++axis) {
     fits = from[axis] == 1 || from[axis] == to[lead + axis];
+  }
   if (!fits) fail<ShapeError>("{}: cannot broadcast {} to {}", op, from, to);
 }
 
 inline Layout broadcast_layout(const char* op, const Layout& source, const Shape& shape) {
   check_broadcasts_to(op, source.shape(), shape);
   Strides strides;
-  for (std::int64_t axis = 0; axis < shape.size(); ++axis)
+  for (std::int64_t axis = 0; axis < shape.size(); ++axis) {
     strides.push_back(source.broadcast_stride(axis, shape.size()));
+  }
   return {op, shape, strides};
 }
 

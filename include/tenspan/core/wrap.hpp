@@ -67,10 +67,17 @@ Tensor<T, Dense<S>> wrap(T* data, const Shape& shape, const Strides& strides) {
   return {Memory(), data, layout, 0};
 }
 
-/// A tensor over row-major elements at `data`; no copy, no ownership.
-template <Space S = Host, Element T>
-Tensor<T, Dense<S>> wrap(T* data, const Shape& shape) {
-  return wrap<S>(data, shape, detail::Layout("wrap", shape).strides());
+/// A tensor over row-major elements at a pointer or in an array; no copy, no ownership. Throws ShapeError if an array
+/// is too short for the shape.
+template <Space S = Host, class Data>
+  requires std::is_pointer_v<std::decay_t<Data>> && Element<std::remove_pointer_t<std::decay_t<Data>>>
+auto wrap(Data&& data, const Shape& shape) {
+  const detail::Layout layout("wrap", shape);
+  constexpr std::size_t known_length = std::extent_v<std::remove_reference_t<Data>>;
+  if (known_length > 0 && std::cmp_greater(layout.size(), known_length)) {
+    detail::fail<ShapeError>("wrap: shape {} needs more than the array's {} elements", shape, known_length);
+  }
+  return wrap<S>(data, shape, layout.strides());
 }
 
 /// A tensor that owns strided foreign elements. `release()` runs exactly once: when the last view or pin goes, or at

@@ -133,8 +133,9 @@ struct ArgLoops {
     const std::int64_t start = stretch_start(static_cast<std::int64_t>(number), length);
     V vector = none;
     TENSPAN_UNROLL(4)
-    for (int part = 3; part >= 0; --part)
+    for (int part = 3; part >= 0; --part) {
       vector = choose(load<V>(row + start + part * V::size) == V(best), V(part), vector);
+    }
     const Value part = fold_lanes(vector, smallest);
     const Value lane = fold_lanes(choose(vector == V(part), lane_numbers<V>(), none), smallest);
     return {best, start + static_cast<std::int64_t>(part) * V::size + static_cast<std::int64_t>(lane)};

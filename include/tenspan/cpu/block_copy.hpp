@@ -74,8 +74,9 @@ struct BlockCopier {
       std::memcpy(&word, source_row(row), sizeof(word));
       const Register<Word> repeated(word);
       std::byte* const first = target_row(row);
-      for (std::int64_t column = 0; column < columns - lanes; column += lanes)
+      for (std::int64_t column = 0; column < columns - lanes; column += lanes) {
         store_bytes(first + column * Size, repeated);
+      }
       store_bytes(first + (columns - lanes) * Size, repeated);
     }
     return true;
@@ -129,8 +130,9 @@ template <std::int64_t Size>
 [[gnu::noinline]] void copy_block(Strided<std::byte> target, Strided<const std::byte> source, std::int64_t rows,
                                   std::int64_t columns) {
   BlockCopier<Size> copier{target, source, rows, columns};
-  if (columns == 1 || (rows > 1 && std::abs(target.row_stride) < std::abs(target.column_stride)))
+  if (columns == 1 || (rows > 1 && std::abs(target.row_stride) < std::abs(target.column_stride))) {
     copier = copier.transposed();
+  }
   if (copier.try_rows()) return;
   if constexpr (BlockCopier<Size>::has_registers) {
     if (copier.try_fill() || copier.try_transposition()) return;

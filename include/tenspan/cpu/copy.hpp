@@ -36,7 +36,13 @@ class Copier {
         plan_.kind == LoopKind::rows && plan_.axes[0].extent >= 8 ? task_elements : tile_bytes / size;
     const Tiling tiling(plan_, transposed ? capacity / height / line * line : capacity, capacity, streaming);
     tiling.partition().run([&](std::int64_t begin, std::int64_t end, std::int64_t /*member*/) {
-      for (; begin < end; ++begin) streaming ? stream_tile(tiling[begin]) : copy_tile(tiling[begin]);
+      for (std::int64_t index = begin; index < end; ++index) {
+        if (streaming) {
+          stream_tile(tiling[index]);
+        } else {
+          copy_tile(tiling[index]);
+        }
+      }
       if (streaming) finish_streaming();
     });
   }

@@ -57,12 +57,14 @@ template <class V, class Function, class Out, class... Readers>
 TENSPAN_INLINE void apply_to_batches(const Function& function, Out* target, const Row& row, Readers... readers) {
   const std::int64_t last = row.count - V::size;
   StackBuffer<V::size * sizeof(Out)> aside;
-  Out* place = reinterpret_cast<Out*>(aside.bytes);
-  bool streaming = false;
-  for (std::int64_t index = last, end = row.count;; index = 0, end = last, place = target, streaming = row.streaming) {
-    for (; index < end; index += V::size, place += V::size)
+  for (bool is_last = true;; is_last = false) {
+    Out* place = is_last ? reinterpret_cast<Out*>(aside.bytes) : target;
+    const std::int64_t end = is_last ? last + 1 : last;
+    const bool streaming = !is_last && row.streaming;
+    for (std::int64_t index = is_last ? last : 0; index < end; index += V::size, place += V::size) {
       store_result(place, function(load<V>(readers.at(index))...), streaming);
-    if (end == last) break;
+    }
+    if (!is_last) break;
   }
   std::memcpy(static_cast<void*>(target + last), aside.bytes, sizeof(Out) * V::size);
 }

@@ -129,12 +129,18 @@ class ElementwiseDriver {
     }
     const bool buffered_output = row.data[0] == workspace.buffer.bytes;
     for (std::int64_t done = 0; done < (flat ? 1 : tile.rows); ++done) {
-      for (std::size_t operand = 0; done > 0 && operand < operands_.size(); ++operand)
+      for (std::size_t operand = 0; done > 0 && operand < operands_.size(); ++operand) {
         row.data[operand] += row_bytes[operand];
-      streaming_ && !buffered_output && count >= 1024 ? run_streaming(row) : loop_.run(loop_.function, row);
+      }
+      if (streaming_ && !buffered_output && count >= 1024) {
+        run_streaming(row);
+      } else {
+        loop_.run(loop_.function, row);
+      }
     }
-    if (buffered_output)
+    if (buffered_output) {
       operands_[0].copy(block_of(tile, 0), {workspace.buffer.bytes, tile.columns, 1}, tile.rows, tile.columns);
+    }
   }
 
   void pack(const RawOperand& operand, Strided<std::byte> block, const Tile& tile, std::byte* buffer,

@@ -128,8 +128,9 @@ class BlockedGemm {
   /// Packs those columns: each by itself if they are thin, else as a panel that is padded with zeros.
   static void pack_edge(T* packed, const MatrixProduct<T>& layer, std::int64_t first) {
     const bool thin = has_thin_edge(layer);
-    for (std::int64_t step = 0; !thin && step < layer.depth; ++step)
+    for (std::int64_t step = 0; !thin && step < layer.depth; ++step) {
       store(packed + step * panel_width, Batch<T, tile_vectors>(0));
+    }
     const Strided<T> target = thin ? Strided<T>{packed, 1, layer.depth} : Strided<T>{packed, panel_width, 1};
     copy_matrix<T>(target, layer.right.from(0, first), layer.depth, layer.columns - first);
   }
@@ -155,10 +156,16 @@ class BlockedGemm {
       std::fill_n(buffer, rows * panel_width, T(0));
       copy_matrix<T>({buffer, panel_width, 1}, {result.data, result.row_stride, 1}, rows, columns);
     }
-    work = {work.left,   work.left_stride, edge, panel_width, 0,         buffer,
-            panel_width, work.depth,       1,    work.alpha,  work.beta, false};
-    columns > panel_width / 2 ? multiply_tile_rows<tile_vectors>(work, rows)
-                              : multiply_tile_rows<half_vectors>(work, rows);
+    work.right = edge;
+    work.right_stride = work.result_stride = panel_width;
+    work.result = buffer;
+    work.tiles = 1;
+    work.prefetches = false;
+    if (columns > panel_width / 2) {
+      multiply_tile_rows<tile_vectors>(work, rows);
+    } else {
+      multiply_tile_rows<half_vectors>(work, rows);
+    }
     copy_matrix<T>(result, {buffer, panel_width, 1}, rows, columns);
   }
 
@@ -166,24 +173,19 @@ class BlockedGemm {
     const std::int64_t panels = layer.columns / panel_width;
     const std::int64_t edge_start = panels * panel_width;
     T* const edge = scratch + (packs_right_ ? edge_start * layer.depth : 0);
-    TileRow<T> work{nullptr,
-                    0,
-                    layer.right.data,
-                    layer.right.row_stride,
-                    panel_width,
-                    nullptr,
-                    layer.result.row_stride,
-                    layer.depth,
-                    panels,
-                    layer.alpha,
-                    layer.beta,
-                    packs_right_};
-    if (packs_right_) {
-      pack_panels(scratch, layer, panels);
-      work.right = scratch;
-      work.right_stride = panel_width;
-      work.panel_stride = panel_width * layer.depth;
-    }
+    TileRow<T> work{.left = nullptr,
+                    .left_stride = 0,
+                    .right = packs_right_ ? scratch : layer.right.data,
+                    .right_stride = packs_right_ ? panel_width : layer.right.row_stride,
+                    .panel_stride = packs_right_ ? panel_width * layer.depth : panel_width,
+                    .result = nullptr,
+                    .result_stride = layer.result.row_stride,
+                    .depth = layer.depth,
+                    .tiles = panels,
+                    .alpha = layer.alpha,
+                    .beta = layer.beta,
+                    .prefetches = packs_right_};
+    if (packs_right_) pack_panels(scratch, layer, panels);
     if (edge_start < layer.columns) pack_edge(edge, layer, edge_start);
     for (std::int64_t row = 0; row < layer.rows; row += chunk_rows) {
       const std::int64_t rows = std::min(chunk_rows, layer.rows - row);
@@ -199,7 +201,11 @@ class BlockedGemm {
       multiply_tile_rows<tile_vectors>(work, rows);
       if (edge_start == layer.columns) continue;
       const MatrixProduct<T> rest = layer.part(row, edge_start, rows, panel_width);
-      has_thin_edge(layer) ? run_thin_edge(work, edge, rest) : run_edge(work, edge, rest.result, rows, rest.columns);
+      if (has_thin_edge(layer)) {
+        run_thin_edge(work, edge, rest);
+      } else {
+        run_edge(work, edge, rest.result, rows, rest.columns);
+      }
     }
   }
 

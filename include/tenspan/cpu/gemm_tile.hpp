@@ -125,16 +125,19 @@ TENSPAN_INLINE void dot_products(T* results, const T* matrix, std::int64_t strid
   for (; index + V::size <= length; index += V::size) {
     const V factors = load<V>(vector + index);
     TENSPAN_UNROLL(4)
-    for (int row = 0; row < Rows; ++row)
+    for (int row = 0; row < Rows; ++row) {
       sums[row] = multiply_add(load<V>(matrix + row * stride + index), factors, sums[row]);
+    }
   }
   TENSPAN_UNROLL(4)
-  for (int row = 0; row < Rows; ++row)
+  for (int row = 0; row < Rows; ++row) {
     results[row] = fold_lanes(sums[row], [](Batch<T> a, Batch<T> b) { return a + b; });
+  }
   for (; index < length; ++index) {
     TENSPAN_UNROLL(4)
-    for (int row = 0; row < Rows; ++row)
+    for (int row = 0; row < Rows; ++row) {
       results[row] = multiply_add(matrix[row * stride + index], vector[index], results[row]);
+    }
   }
 }
 

@@ -55,8 +55,9 @@ class MatrixVectorProduct {
     T sums[together];
     for (std::int64_t row = 0; row < sets; ++row) {
       dot_products<together, 2>(sums, matrix.at(row, 0), sets * matrix.row_stride, vector, length);
-      for (int item = 0; item < together; ++item)
+      for (int item = 0; item < together; ++item) {
         totals[row + item * sets] = plus(totals[row + item * sets], static_cast<Total>(sums[item]));
+      }
     }
     T buffer[longest];
     for (std::int64_t row = sets * together; row < rows; ++row) {
@@ -73,8 +74,9 @@ class MatrixVectorProduct {
     for_each_vector<V>(rows, [=]<class W>(W, std::int64_t row) {
       W sum = load<W>(sums + row);
       TENSPAN_UNROLL(4)
-      for (int column = 0; column < Columns; ++column)
+      for (int column = 0; column < Columns; ++column) {
         sum = multiply_add(load<W>(matrix + column * stride + row), W(factors[column]), sum);
+      }
       store(sums + row, sum);
     });
   }

@@ -62,8 +62,9 @@ class ProductBatch {
     for (std::int64_t row = 0; row < product.rows; ++row) {
       for (std::int64_t column = 0; column < product.columns; ++column) {
         T sum = 0;
-        for (std::int64_t step = 0; step < product.depth; ++step)
+        for (std::int64_t step = 0; step < product.depth; ++step) {
           sum = multiply_add(*product.left.at(row, step), *product.right.at(step, column), sum);
+        }
         product.finish(row, column, sum);
       }
     }
@@ -140,7 +141,7 @@ template <class To, class T, class S>
 Tensor<To> converted_copy(const char* op, const TensorSpan<T, S>& source) {
   auto copy = allocate_tensor<To, Host>(op, source.shape(), default_device);
   if constexpr (std::same_as<const To, const T>) {
-    copy_elements(raw_operand(copy.const_span()), raw_operand(source));
+    copy_elements(raw_operand(copy.const_tensor_span()), raw_operand(source));
   } else {
     elementwise_kernel(Cpu{}, Convert<To>{}, TensorSpan<To>(copy), source);
   }
@@ -181,7 +182,7 @@ Tensor<std::complex<R>> complex_product(const char* op, const MatmulPlan& plan,
   auto result = allocate_tensor<T, Host>(op, plan.result_shape, default_device);
   const auto real_result = as_reals(result, plan.result_shape.part(0, plan.batch_rank), plan.rows, plan.columns);
   const MatmulPlan real_plan{plan.rows, 2 * plan.columns, 2 * plan.depth, plan.batch_rank, real_result.shape()};
-  multiply_into(op, real_plan, real_result, real_left.const_span(), real_right.const_span());
+  multiply_into(op, real_plan, real_result, real_left.const_tensor_span(), real_right.const_tensor_span());
   return result;
 }
 
@@ -196,7 +197,7 @@ auto widened_product(const char* op, const MatmulPlan& plan, const TensorSpan<co
     const auto widen = [&](const auto& span) {
       return converted_copy<float>(op, without_repeats(span)).broadcast_to(span.shape());
     };
-    multiply_into(op, plan, result, widen(left).const_span(), widen(right).const_span());
+    multiply_into(op, plan, result, widen(left).const_tensor_span(), widen(right).const_tensor_span());
     return result;
   }
 }
@@ -210,11 +211,12 @@ void matmul_kernel(Cpu /*backend*/, const char* op, const MatmulPlan& plan, comp
   if (result.empty()) return;
   if constexpr (Batchable<T>) {
     const MatmulLoop loop = plan_matmul_loop(plan, result.layout(), left.layout(), right.layout());
-    if (has_contiguous_axis(loop))
+    if (has_contiguous_axis(loop)) {
       return ProductBatch<T>(loop, result.data(), left.data(), right.data(), alpha, beta).run(op);
+    }
     const Tensor<T> packed = converted_copy<T>(op, result);
     matmul_kernel(Cpu{}, op, plan, alpha, left, right, beta, TensorSpan<T, S>(packed.data(), packed.layout(), 0));
-    copy_kernel(Cpu{}, result, packed.const_span());
+    copy_kernel(Cpu{}, result, packed.const_tensor_span());
   } else {
     using Value = compute_t<T>;
     const auto product = widened_product(op, plan, left, right);
@@ -222,9 +224,9 @@ void matmul_kernel(Cpu /*backend*/, const char* op, const MatmulPlan& plan, comp
     const auto scaled = [alpha](Wide sum) {
       return alpha == Value(1) ? convert<Value>(sum) : times(alpha, convert<Value>(sum));
     };
-    if (beta == Value(0)) return elementwise_kernel(Cpu{}, scaled, result, product.const_span());
+    if (beta == Value(0)) return elementwise_kernel(Cpu{}, scaled, result, product.const_tensor_span());
     const auto blended = [scaled, beta](Wide sum, Value before) { return plus(scaled(sum), times(beta, before)); };
-    elementwise_kernel(Cpu{}, blended, result, product.const_span(), result);
+    elementwise_kernel(Cpu{}, blended, result, product.const_tensor_span(), result);
   }
 }
 

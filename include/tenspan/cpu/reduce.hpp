@@ -124,8 +124,9 @@ struct FoldLoops {
       index += lanes_of<V>;
     }
     State total = fold_lanes(totals, [](auto a, auto b) { return Reducer::combine(a, b); });
-    for (; index < runs.length; ++index)
+    for (; index < runs.length; ++index) {
       total = Reducer::combine(total, fold_tree<1>(reducer, data + index, 0, center));
+    }
     static_cast<State*>(runs.states)[state] = Reducer::combine(static_cast<State*>(runs.states)[state], total);
   }
 

@@ -11,64 +11,11 @@
 
 #include "tenspan/core/list.hpp"
 #include "tenspan/core/reduction_plan.hpp"
+#include "tenspan/cpu/reduction_pass.hpp"
 #include "tenspan/cpu/scratch.hpp"
 #include "tenspan/cpu/tiles.hpp"
 
 namespace tenspan::detail::inline TENSPAN_ISA {
-
-/// Contiguous rows of input, whose columns are each folded into a state of their own.
-struct ReductionBlock {
-  const void* data;
-  std::int64_t row_stride;
-  std::int64_t rows;
-  std::int64_t columns;
-  /// Where the block's first element comes among all that one result reduces.
-  std::int64_t position;
-  void* states;
-  /// What the pass before gave for each state.
-  const void* centers;
-};
-
-/// Reading several distant places at once keeps more loads in flight than one stream can: a third faster from memory.
-inline constexpr int streams = 4;
-
-/// `streams` contiguous runs of input that are read side by side. The first `used` are each folded into a state.
-struct ReductionRuns {
-  const void* data;
-  std::int64_t stride;
-  std::int64_t length;
-  int used;
-  /// Run `i` belongs to the state `first_state + i * state_step`.
-  std::int64_t first_state;
-  std::int64_t state_step;
-  /// Run `i` starts at `position + i * position_step` among all the elements that its state takes.
-  std::int64_t position;
-  std::int64_t position_step;
-  void* states;
-  /// What the pass before gave for each state.
-  const void* centers;
-};
-
-/// The typed loops of one pass over the input.
-struct ReductionPass {
-  const void* reducer;
-  std::int64_t state_size;
-  std::int64_t result_size;
-  /// The elements in one vector, which is how many running totals share each run.
-  std::int64_t lanes;
-  void (*start)(void* states, std::int64_t count);
-  void (*fold_runs)(const void* reducer, const ReductionRuns& runs);
-  void (*fold_columns)(const void* reducer, const ReductionBlock& block);
-  void (*merge)(void* states, const void* later, std::int64_t count);
-  void (*finish)(const void* reducer, const void* states, const void* centers, std::int64_t count, std::int64_t reduced,
-                 void* results, std::int64_t stride);
-};
-
-/// The most bytes of states that the loops are given at once.
-inline constexpr std::int64_t reduction_state_bytes = 16 << 10;
-
-/// The most rows that `fold_columns` is given at once.
-inline constexpr std::int64_t reduction_leaf_rows = 128;
 
 class ReductionDriver {
  public:
@@ -115,6 +62,8 @@ class ReductionDriver {
   [[nodiscard]] std::int64_t result_stride() const { return results().strides[ReductionPlan::input]; }
   [[nodiscard]] std::int64_t run_stride() const { return run_axis().strides[ReductionPlan::input]; }
 
+  [[nodiscard]] std::int64_t outer_stride() const { return plan_.reduced.axes[1].strides[ReductionPlan::input]; }
+
   /// Vectors lie along the reduced axis where that is long and close-packed, and across the results otherwise.
   void choose_method() {
     const std::int64_t count = std::max<std::int64_t>(plan_.count, 1);
@@ -138,7 +87,8 @@ class ReductionDriver {
     } else {
       // A second pass should find its group still in the cache; a single one gains from longer streams.
       const std::int64_t group_elements = passes_.size() > 1 ? task_elements : 8 * task_elements;
-      leaf_ = std::min(std::min<std::int64_t>(passes_[0].lanes, 8) << 14, 32 * run);
+      constexpr std::int64_t most_for_a_lane = 1 << 14;
+      leaf_ = std::min(std::min<std::int64_t>(passes_[0].lanes, 8) * most_for_a_lane, 32 * run);
       width_ = std::clamp<std::int64_t>(round_up(group_elements / count, streams), 1, widest);
     }
     width_ = std::min(width_, results().extent);
@@ -154,7 +104,11 @@ class ReductionDriver {
                 std::min(width_, results().extent - first), centers.bytes};
     for (const ReductionPass& pass : passes_) {
       group.pass = &pass;
-      split&& plan_.count > leaf_ ? reduce_split(group, states.bytes) : reduce(group, 0, plan_.count, states.bytes);
+      if (split && plan_.count > leaf_) {
+        reduce_split(group, states.bytes);
+      } else {
+        reduce(group, 0, plan_.count, states.bytes);
+      }
       const bool last = &pass + 1 == passes_.end();
       std::byte* results =
           last ? output_ + (offsets[ReductionPlan::output] + first * output_stride) * pass.result_size : centers.bytes;
@@ -186,79 +140,96 @@ class ReductionDriver {
     team_.run(count, [&](std::int64_t branch, std::int64_t /*member*/) {
       reduce(group, branch * length, std::min((branch + 1) * length, plan_.count), states + branch * branch_bytes);
     });
-    for (std::int64_t branch = 1; branch < count; ++branch)
+    for (std::int64_t branch = 1; branch < count; ++branch) {
       group.pass->merge(states, states + branch * branch_bytes, group.width);
+    }
   }
 
-  /// Calls `visit(data, position, runs, length)` on rectangles that cover the elements from `begin` to `end`.
-  void for_each_rectangle(const Group& group, std::int64_t begin, std::int64_t end, auto visit) const {
+  /// Whole runs of the innermost reduced axis, or a part of one.
+  struct Rectangle {
+    const std::byte* data;
+    std::int64_t runs;
+    std::int64_t length;
+  };
+
+  /// The largest rectangle that starts at element `begin` and stays short of `end`.
+  [[nodiscard, gnu::noinline]] Rectangle rectangle_at(const Group& group, std::int64_t begin, std::int64_t end) const {
     const std::int64_t extent = run_axis().extent;
     const std::int64_t height = plan_.reduced.axes[1].extent;
-    while (begin < end) {
-      std::int64_t offset[max_operands]{};
-      plan_.reduced.locate(0, begin, offset);
-      const std::int64_t length = std::min(extent - begin % extent, end - begin);
-      const std::int64_t runs =
-          length < extent ? 1 : std::min((end - begin) / extent, height - begin / extent % height);
-      visit(group.data + offset[0] * input_.element_size, begin, runs, length);
-      begin += runs * length;
-    }
+    std::int64_t offset[max_operands]{};
+    plan_.reduced.locate(0, begin, offset);
+    const std::int64_t length = std::min(extent - begin % extent, end - begin);
+    const std::int64_t runs = length < extent ? 1 : std::min((end - begin) / extent, height - begin / extent % height);
+    return {group.data + offset[0] * input_.element_size, runs, length};
   }
 
   [[gnu::noinline]] void reduce_leaf(const Group& group, std::int64_t begin, std::int64_t end, void* states) const {
     group.pass->start(states, group.width);
     if (packed_) return fold_packed(group, begin, end, states);
-    const std::int64_t run_bytes = plan_.reduced.axes[1].strides[0] * input_.element_size;
-    for_each_rectangle(group, begin, end,
-                       [&](const std::byte* data, std::int64_t position, std::int64_t runs, std::int64_t length) {
-                         for (std::int64_t run = 0; run < runs; ++run) {
-                           fold(group, data + run * run_bytes, by_columns_ ? run_stride() : result_stride(),
-                                position + run * length, length, states);
-                         }
-                       });
+    const std::int64_t stride = by_columns_ ? run_stride() : result_stride();
+    while (begin < end) {
+      const Rectangle piece = rectangle_at(group, begin, end);
+      for (std::int64_t run = 0; run < piece.runs; ++run, begin += piece.length) {
+        fold(group, piece.data + run * outer_stride() * input_.element_size, stride, begin, piece.length, states);
+      }
+    }
   }
 
   [[gnu::noinline]] void fold_packed(const Group& group, std::int64_t begin, std::int64_t end, void* states) const {
     StackBuffer<pack_bytes> buffer;
+    const std::int64_t result_step = by_columns_ ? 1 : end - begin;
+    const std::int64_t element_step = by_columns_ ? group.width : 1;
+    for (std::int64_t position = begin; position < end;) {
+      const Rectangle piece = rectangle_at(group, position, end);
+      pack({buffer.bytes + (position - begin) * element_step * input_.element_size, result_step, element_step}, piece,
+           group.width);
+      position += piece.runs * piece.length;
+    }
+    if (begin < end) fold(group, buffer.bytes, by_columns_ ? element_step : result_step, begin, end - begin, states);
+  }
+
+  /// Copies the rectangle of each of `width` results to a row of the target, in as few block copies as it can.
+  void pack(Strided<std::byte> target, const Rectangle& piece, std::int64_t width) const {
     const std::int64_t size = input_.element_size;
-    const std::int64_t outer_stride = plan_.reduced.axes[1].strides[0];
-    const std::int64_t packed_result = by_columns_ ? 1 : end - begin;
-    const std::int64_t packed_element = by_columns_ ? group.width : 1;
-    for_each_rectangle(
-        group, begin, end, [&](const std::byte* data, std::int64_t position, std::int64_t runs, std::int64_t length) {
-          std::byte* const place = buffer.bytes + (position - begin) * packed_element * size;
-          for (std::int64_t run = 0; runs < group.width && run < runs; ++run) {
-            input_.copy({place + run * length * packed_element * size, packed_result, packed_element},
-                        {data + run * outer_stride * size, result_stride(), run_stride()}, group.width, length);
-          }
-          for (std::int64_t result = 0; runs >= group.width && result < group.width; ++result) {
-            input_.copy({place + result * packed_result * size, length * packed_element, packed_element},
-                        {data + result * result_stride() * size, outer_stride, run_stride()}, runs, length);
-          }
-        });
-    if (begin < end)
-      fold(group, buffer.bytes, by_columns_ ? packed_element : packed_result, begin, end - begin, states);
+    const std::int64_t run_step = piece.length * target.column_stride;
+    if (piece.runs < width) {
+      for (std::int64_t run = 0; run < piece.runs; ++run) {
+        input_.copy({target.data + run * run_step * size, target.row_stride, target.column_stride},
+                    {piece.data + run * outer_stride() * size, result_stride(), run_stride()}, width, piece.length);
+      }
+      return;
+    }
+    for (std::int64_t result = 0; result < width; ++result) {
+      input_.copy({target.data + result * target.row_stride * size, run_step, target.column_stride},
+                  {piece.data + result * result_stride() * size, outer_stride(), run_stride()}, piece.runs,
+                  piece.length);
+    }
   }
 
   [[gnu::noinline]] void fold(const Group& group, const std::byte* data, std::int64_t stride, std::int64_t position,
                               std::int64_t length, void* states) const {
     const ReductionPass& pass = *group.pass;
-    if (by_columns_)
+    if (by_columns_) {
       return pass.fold_columns(pass.reducer, {data, stride, length, group.width, position, states, group.centers});
-    const std::int64_t sets = group.width / streams;
-    for (std::int64_t row = 0; row < group.width; row = row + 1 == sets ? sets * streams : row + 1) {
-      const ReductionRuns runs{data + row * stride * input_.element_size,
-                               sets * stride,
-                               length,
-                               streams,
-                               row,
-                               sets,
-                               position,
-                               0,
-                               states,
-                               group.centers};
-      row < sets ? pass.fold_runs(pass.reducer, runs) : fold_lone_row(pass, runs);
     }
+    const std::int64_t sets = group.width / streams;
+    ReductionRuns runs{.data = data,
+                       .stride = sets * stride,
+                       .length = length,
+                       .used = streams,
+                       .first_state = 0,
+                       .state_step = sets,
+                       .position = position,
+                       .position_step = 0,
+                       .states = states,
+                       .centers = group.centers};
+    const auto starting_at = [&](std::int64_t row) -> const ReductionRuns& {
+      runs.data = data + row * stride * input_.element_size;
+      runs.first_state = row;
+      return runs;
+    };
+    for (std::int64_t row = 0; row < sets; ++row) pass.fold_runs(pass.reducer, starting_at(row));
+    for (std::int64_t row = sets * streams; row < group.width; ++row) fold_lone_row(pass, starting_at(row));
   }
 
   /// Makes the streams from parts of one row.

@@ -52,8 +52,11 @@ template <class Reducer, class Out, class T, class S>
 void scan_kernel(Cpu /*backend*/, const char* op, const Reducer& /*reducer*/, std::int64_t axis,
                  const TensorSpan<Out, S>& target, const TensorSpan<const T, S>& source) {
   run_around_axis(op, axis, target, source, [](Out* results, const T* elements, const AroundAxis& around) {
-    around.inner == 1 ? scan_rows<Reducer>(results, elements, around)
-                      : scan_columns<Reducer>(results, elements, around);
+    if (around.inner == 1) {
+      scan_rows<Reducer>(results, elements, around);
+    } else {
+      scan_columns<Reducer>(results, elements, around);
+    }
   });
 }
 

@@ -42,8 +42,9 @@ struct SoftmaxLoops {
 
   static Value largest_in_row(const T* source, std::int64_t count) {
     Wide largest = load<Wide>(source + count - Wide::size);
-    for (std::int64_t index = 0; index < count - Wide::size; index += Wide::size)
+    for (std::int64_t index = 0; index < count - Wide::size; index += Wide::size) {
       largest = larger(largest, load<Wide>(source + index));
+    }
     return fold_lanes(largest, [](V a, V b) { return larger(a, b); });
   }
 
@@ -58,8 +59,9 @@ struct SoftmaxLoops {
       for (const std::int64_t end = std::min(count - Wide::size, index + (stretch - 1) * Wide::size); index <= end;
            index += Wide::size) {
         // The next row arrives while this one computes.
-        for (std::int64_t ahead = 0; ahead < Wide::size; ahead += 64 / sizeof(T))
+        for (std::int64_t ahead = 0; ahead < Wide::size; ahead += 64 / sizeof(T)) {
           prefetch(source, count + index + ahead);
+        }
         sum += exponentiate(target + index, source + index, Wide(largest));
       }
       total += static_cast<double>(fold_lanes(sum, Add{}));
@@ -135,8 +137,9 @@ struct SoftmaxLoops {
       });
     }
     Partition(around.outer, cost * length).run([&](std::int64_t begin, std::int64_t end, std::int64_t /*member*/) {
-      if (length < shortest_row)
+      if (length < shortest_row) {
         return run_short_rows(target + begin * length, source + begin * length, end - begin, length);
+      }
       for (std::int64_t row = begin; row < end; ++row) run_row(target + row * length, source + row * length, length);
     });
   }

@@ -141,7 +141,11 @@ class ThreadPool final : public Executor {
     abandon_if_forked();
     if (workers_ == nullptr) workers_ = new (std::nothrow) Workers(threads_ - 1);
     started_at_ = depth;
-    workers_ != nullptr ? workers_->run(count, task) : SerialExecutor().run(count, task);
+    if (workers_ != nullptr) {
+      workers_->run(count, task);
+    } else {
+      SerialExecutor().run(count, task);
+    }
     claimed_at_ = unclaimed;
   }
 

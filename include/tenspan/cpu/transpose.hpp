@@ -31,8 +31,9 @@ TENSPAN_INLINE void transpose_tile(std::byte* target, std::int64_t target_stride
   constexpr int count = piece_lanes<Word>;
   Register<Word> rows[static_cast<std::size_t>(count)];
   TENSPAN_UNROLL(16)
-  for (int row = 0; row < count; ++row)
+  for (int row = 0; row < count; ++row) {
     rows[row] = load_pieces<Word>(source + row * source_stride, count * source_stride);
+  }
   TENSPAN_UNROLL(4)
   for (int round = 0; (1 << round) < count; ++round) {
     Register<Word> zipped[static_cast<std::size_t>(count)];

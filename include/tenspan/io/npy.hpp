@@ -18,8 +18,9 @@ namespace detail::inline TENSPAN_ISA {
 inline NpyHeader read_npy_header(InputFile& file) {
   std::string magic(npy_magic.size(), '\0');
   file.read(magic.data(), magic.size(), "header");
-  if (magic != npy_magic)
+  if (magic != npy_magic) {
     file.refuse(magic.starts_with("PK") ? "it is a ZIP archive, not a .npy file" : "it is not a .npy file");
+  }
   std::uint8_t version[2];
   file.read(version, sizeof(version), "header");
   if (version[0] < 1 || version[0] > 3 || version[1] != 0) {

@@ -50,8 +50,9 @@ class NpyHeaderParser {
     }
     skip_spaces();
     if (!rest_.empty()) refuse("the end of the header");
-    if (!dtype_ || !fortran_order_ || !shape_)
+    if (!dtype_ || !fortran_order_ || !shape_) {
       fail<FileError>("{}: the header lacks descr, fortran_order or shape", context_);
+    }
     return {*dtype_, swaps_bytes_, *fortran_order_, *shape_};
   }
 

@@ -65,12 +65,16 @@ struct Batch {
 
   Batch() = default;
 
-  /// The same number in every lane.
+  /// The same number in every lane. Throws ValueError for an integer that `T` cannot hold.
   template <class Number>
     requires std::is_arithmetic_v<Number>
   TENSPAN_INLINE Batch(Number number) {
     static_assert(std::floating_point<T> || std::integral<Number>,
                   "a floating-point scalar does not mix with integer elements: convert the tensor with astype");
+    if constexpr (std::integral<T> && std::integral<Number>) {
+      if (std::cmp_not_equal(static_cast<T>(number), +number))
+        fail<ValueError>("map: the scalar {} does not fit in {}", +number, dtype_of<T>);
+    }
     TENSPAN_UNROLL(8)
     for (int part = 0; part < Parts; ++part) parts[part] = Register<T>(static_cast<T>(number));
   }
@@ -93,7 +97,7 @@ struct Batch {
   TENSPAN_INLINE friend Condition operator>(Batch a, Batch b) { return b < a; }
   TENSPAN_INLINE friend Condition operator>=(Batch a, Batch b) { return b <= a; }
   TENSPAN_INLINE friend Batch operator+(Batch a) { return a; }
-  TENSPAN_INLINE friend Batch operator~(Batch a) { return a ^ Batch(~T(0)); }
+  TENSPAN_INLINE friend Batch operator~(Batch a) { return a ^ Batch(static_cast<T>(~T(0))); }
 
   TENSPAN_INLINE friend Batch operator/(Batch a, Batch b) {
     if constexpr (std::integral<T>) {
@@ -110,6 +114,12 @@ struct Batch {
   TENSPAN_INLINE Batch& operator-=(Batch other) { return *this = *this - other; }
   TENSPAN_INLINE Batch& operator*=(Batch other) { return *this = *this * other; }
   TENSPAN_INLINE Batch& operator/=(Batch other) { return *this = *this / other; }
+  TENSPAN_INLINE Batch& operator%=(Batch other) { return *this = *this % other; }
+  TENSPAN_INLINE Batch& operator&=(Batch other) { return *this = *this & other; }
+  TENSPAN_INLINE Batch& operator|=(Batch other) { return *this = *this | other; }
+  TENSPAN_INLINE Batch& operator^=(Batch other) { return *this = *this ^ other; }
+  TENSPAN_INLINE Batch& operator<<=(Batch other) { return *this = *this << other; }
+  TENSPAN_INLINE Batch& operator>>=(Batch other) { return *this = *this >> other; }
 
   Register<T> parts[static_cast<std::size_t>(Parts)];
 };
@@ -258,8 +268,9 @@ struct Lanes {
 template <class Function, class T, int Parts, std::same_as<Batch<T, Parts>>... More>
 Batch<T, Parts> each_lane(Function function, Batch<T, Parts> first, More... more) {
   return [&](auto result, const auto&... others) {
-    for (int lane = 0; lane < first.size; ++lane)
+    for (int lane = 0; lane < first.size; ++lane) {
       result.values[lane] = function(result.values[lane], others.values[lane]...);
+    }
     return load<Batch<T, Parts>>(result.values);
   }(Lanes(first), Lanes(more)...);
 }
@@ -267,8 +278,9 @@ Batch<T, Parts> each_lane(Function function, Batch<T, Parts> first, More... more
 template <class T, int Parts, class Exact, class... Arguments>
 TENSPAN_INLINE Batch<T, Parts> patched(Batch<T, Parts> fast, Mask<T, Parts> unusual, Exact exact,
                                        Arguments... arguments) {
-  if (!any_lane(unusual)) [[likely]]
+  if (!any_lane(unusual)) [[likely]] {
     return fast;
+  }
   const auto redo = [&](T value, T flag, auto... scalars) { return flag != 0 ? exact(scalars...) : value; };
   return each_lane(redo, fast, choose(unusual, Batch<T, Parts>(1), Batch<T, Parts>(0)), arguments...);
 }

@@ -104,8 +104,9 @@ template <class V>
 /// e^x for any x, by the short way wherever a whole batch allows.
 template <class V>
 TENSPAN_HOST_DEVICE TENSPAN_INLINE V exponential(V x) {
-  if (any_lane(magnitude(x) > V(ExponentialConstants<lane_t<V>>::ordinary))) [[unlikely]]
+  if (any_lane(magnitude(x) > V(ExponentialConstants<lane_t<V>>::ordinary))) [[unlikely]] {
     return each_part(x, [](auto part) { return exp_anywhere(part); });
+  }
   return exp_ordinary(x);
 }
 

@@ -56,8 +56,9 @@ TENSPAN_HOST_DEVICE TENSPAN_INLINE V logarithm(V x) {
   using T = lane_t<V>;
   const auto normal = x >= V(std::numeric_limits<T>::min());
   const auto finite = x < V(infinity<T>);
-  if (!any_lane(!(normal && finite))) [[likely]]
+  if (!any_lane(!(normal && finite))) [[likely]] {
     return log_of_normal<Base>(x, V(0));
+  }
   const V enlarged = choose(normal, x, x * V(static_cast<T>(0x1p60)));
   const V result = log_of_normal<Base>(enlarged, choose(normal, V(0), V(60)));
   const V special = choose(x == V(0), V(-infinity<T>), choose(x > V(0), x, V(not_a_number<T>)));

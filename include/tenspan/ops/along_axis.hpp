@@ -82,8 +82,9 @@ auto diff(const A& a, std::int64_t order = 1, Axis axis = -1, const Out& out = {
   if (order < 0) detail::fail<ValueError>("diff: the order {} is negative", order);
   if (order == 0) return detail::deliver("diff", detail::cloned("diff", a), out);
   detail::TensorLike<A, const element_t<A>> current = detail::as_tensor(a);
-  for (order = std::min(order, a.shape()[position]); order > 1; --order)
+  for (order = std::min(order, a.shape()[position]); order > 1; --order) {
     current = detail::first_difference(current, position, NewResult{});
+  }
   return detail::first_difference(current, position, out);
 }
 

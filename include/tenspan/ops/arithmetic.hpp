@@ -73,7 +73,7 @@ auto round(A&& a, std::int64_t decimals, const Out& out = {}) {
 
 /// `minimum(maximum(a, low), high)` in one pass. Each bound is a scalar or a tensor.
 template <detail::Elementwise A, detail::Elementwise Low, detail::Elementwise High, Destination Out = NewResult>
-TENSPAN_INLINE auto clip(A&& a, const Low& low, const High& high, const Out& out = {}) {
+[[nodiscard]] TENSPAN_INLINE auto clip(A&& a, const Low& low, const High& high, const Out& out = {}) {
   return detail::apply("clip", detail::Clip{}, out, std::forward<A>(a), low, high);
 }
 

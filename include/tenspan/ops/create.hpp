@@ -37,14 +37,19 @@ auto generated(const char* op, const Progression<T, Number>& values, const Out& 
 }
 
 /// The number of steps from `start` that stay short of `stop`.
-inline std::int64_t count_steps(std::int64_t start, std::int64_t stop, std::int64_t step) {
+template <class Given>
+std::int64_t count_steps(std::int64_t start, std::int64_t stop, std::int64_t step) {
   if (step > 0 ? start >= stop : start <= stop) return 0;
   const auto distance = static_cast<std::uint64_t>(step > 0 ? minus(stop, start) : minus(start, stop));
   return to_int64((distance - 1) / static_cast<std::uint64_t>(magnitude(step)) + 1);
 }
 
-inline std::int64_t count_steps(double start, double stop, double step) {
-  const double count = std::ceil((stop - start) / step);
+/// A step given as a float is counted in float, where 0.01f goes into 1 a hundred times and no more.
+template <class Given>
+std::int64_t count_steps(double start, double stop, double step) {
+  const double steps = (stop - start) / step;
+  const bool rounds = std::same_as<Given, float> && steps < 0x1p24;
+  const double count = std::ceil(rounds ? static_cast<float>(steps) : steps);
   if (!(count < 0x1p62)) fail<ShapeError>("arange: the size from {} to {} in steps of {} overflows", start, stop, step);
   // A step so long that the quotient underflows still leaves the start.
   if (count == 0 && !std::signbit(count) && start != stop) return 1;
@@ -112,7 +117,7 @@ auto arange(Start start, Stop stop, Step step, const Out& out = {}) {
   const auto first = detail::checked_scalar<Number>("arange", start);
   const auto stride = detail::checked_scalar<Number>("arange", step);
   if (stride == 0) detail::fail<ValueError>("arange: the step is zero");
-  const std::int64_t count = detail::count_steps(first, detail::checked_scalar<Number>("arange", stop), stride);
+  const std::int64_t count = detail::count_steps<Step>(first, detail::checked_scalar<Number>("arange", stop), stride);
   const Number last = count > 1 ? detail::plus(first, detail::times(static_cast<Number>(count - 1), stride)) : first;
   for (const Number end : {first, last}) {
     if (count > 0) detail::checked_scalar<T>("arange", end);

@@ -165,9 +165,9 @@ auto evaluate_einsum(std::string_view text, List<TensorSpan<const T, S>> operand
     }
   }
   const auto kernel = [&](const TensorSpan<T, S>& target) {
-    copy_kernel(typename S::backend{}, target, result.const_span());
+    copy_kernel(typename S::backend{}, target, result.const_tensor_span());
   };
-  return produce<T, S>("einsum", out, result.shape(), InPlace::allowed, kernel, result.const_span());
+  return produce<T, S>("einsum", out, result.shape(), InPlace::allowed, kernel, result.const_tensor_span());
 }
 
 }  // namespace detail::inline TENSPAN_ISA

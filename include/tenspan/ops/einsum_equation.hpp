@@ -65,8 +65,9 @@ class EinsumEquation {
   void add_input(const std::string& term, const Shape& shape) {
     const std::int64_t unnamed = shape.size() - std::ssize(expand(term, 0));
     const std::string labels = expand(term, unnamed);
-    if (std::ssize(labels) != shape.size())
+    if (std::ssize(labels) != shape.size()) {
       fail<ShapeError>("einsum: the term \"{}\" does not fit shape {}", term, shape);
+    }
     ellipsis_rank_ = std::max(ellipsis_rank_, unnamed);
     for (std::int64_t axis = 0; const char label : labels) {
       const std::int64_t given = shape[axis++];
@@ -99,13 +100,16 @@ class EinsumEquation {
 
   [[nodiscard]] std::string given_output(const std::string& term) const {
     std::string labels = expand(term, ellipsis_rank_);
-    if (ellipsis_rank_ > 0 && term.find(dots) == std::string::npos)
+    if (ellipsis_rank_ > 0 && term.find(dots) == std::string::npos) {
       fail<ValueError>("einsum: the output of \"{}\" lacks the ellipsis", text_);
+    }
     for (const char label : labels) {
-      if (occurrences(label) == 0)
+      if (occurrences(label) == 0) {
         fail<ValueError>("einsum: the output label {} is in no input of \"{}\"", label, text_);
-      if (labels.find(label) != labels.rfind(label))
+      }
+      if (labels.find(label) != labels.rfind(label)) {
         fail<ValueError>("einsum: the output of \"{}\" repeats {}", text_, label);
+      }
     }
     return labels;
   }

@@ -21,8 +21,9 @@ Tensor<T, Dense<S>>* spare_among(Tensor<T, Dense<S>>* found, const Shape& shape,
   if constexpr (std::same_as<Passed, Tensor<T, Dense<S>>>) {
     const Memory& memory = operand.memory();
     const bool whole = memory.size() == static_cast<std::size_t>(operand.size()) * sizeof(T);
-    if (found == nullptr && whole && memory.is_exclusive() && operand.is_contiguous() && operand.shape() == shape)
+    if (found == nullptr && whole && memory.is_exclusive() && operand.is_contiguous() && operand.shape() == shape) {
       return &operand;
+    }
   }
   return found;
 }
@@ -120,9 +121,25 @@ TENSPAN_INLINE auto apply(const char* op, const Function& function, const Out& o
   }
 }
 
-/// The element type that `map` takes an operand as: a tensor's own, and for a scalar the first tensor's.
-template <class Operand, class First>
-using map_element_t = element_t<std::conditional_t<DenseOperand<Operand>, Operand, First>>;
+/// Whether an operand is a scalar, or a tensor of `T`.
+template <class Operand, class T>
+concept GoesWith = !DenseOperand<Operand> || std::same_as<element_t<Operand>, T>;
+
+/// The element type that `map` takes an operand as: a tensor's own; for a scalar, the one that the tensors share, or
+/// else its own.
+template <class Operand, class... All>
+consteval auto find_map_element() {
+  using Shared = element_t<first_tensor_t<All...>>;
+  if constexpr (DenseOperand<Operand>) {
+    return std::type_identity<element_t<Operand>>{};
+  } else {
+    return std::type_identity<
+        std::conditional_t<(GoesWith<All, Shared> && ...), Shared, std::remove_cvref_t<Operand>>>{};
+  }
+}
+
+template <class Operand, class... All>
+using map_element_t = typename decltype(find_map_element<Operand, All...>())::type;
 
 template <class Function, Destination Out, class... Operands>
 auto map_operands(const Function& function, const Out& out, Operands&&... operands) {
@@ -132,12 +149,12 @@ auto map_operands(const Function& function, const Out& out, Operands&&... operan
   static_assert(
       fits, "map takes a callable, 1 to 7 tensors or scalars (one at least a tensor), and then perhaps into(output)");
   if constexpr (fits) {
-    using Result = elementwise_result_t<Function, map_element_t<Operands, A>...>;
+    using Result = elementwise_result_t<Function, map_element_t<Operands, Operands...>...>;
     static_assert(Element<Result>,
                   "map's callable must be const, take one element of each operand, and return an element");
     if constexpr (Element<Result>) {
-      return apply_typed<Result, space_t<A>, map_element_t<Operands, A>...>("map", function, out,
-                                                                            std::forward<Operands>(operands)...);
+      return apply_typed<Result, space_t<A>, map_element_t<Operands, Operands...>...>(
+          "map", function, out, std::forward<Operands>(operands)...);
     } else {
       return placeholder<A, Out>();
     }

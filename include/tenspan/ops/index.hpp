@@ -41,8 +41,9 @@ TensorSpan<T, S> standing_still(const char* op, const TensorSpan<T, S>& span, st
 
 /// The shape over which indices along one axis run: theirs on that axis, and broadcast with `shape` on the others.
 inline Shape indexing_shape(const char* op, const Shape& shape, const Shape& indices, std::int64_t axis) {
-  if (indices.size() != shape.size())
+  if (indices.size() != shape.size()) {
     fail<ShapeError>("{}: indices of shape {} do not have the rank of shape {}", op, indices, shape);
+  }
   return broadcast_shapes(op, shape.with(axis, indices[axis]), indices);
 }
 
@@ -90,10 +91,10 @@ auto take_scattered(const A& a, const Indices& indices, const Out& out) {
   const TensorSpan<const element_t<A>, S> first(a.data(), Layout("take", {}), a.device());
   const auto kernel = [&](const TensorSpan<element_t<A>, S>& target) {
     // With an extent of 0, a negative offset is left as it is.
-    gather_kernel(backend_t<A>{}, IndexedAxis{0, 0, 1}, target, offsets.const_span(), first);
+    gather_kernel(backend_t<A>{}, IndexedAxis{0, 0, 1}, target, offsets.const_tensor_span(), first);
   };
   return produce<element_t<A>, S>("take", out, offsets.shape(), InPlace::never, kernel, const_span(a),
-                                  offsets.const_span());
+                                  offsets.const_tensor_span());
 }
 
 struct Overwrite {
@@ -127,9 +128,9 @@ auto scatter_with(const char* op, const A& a, const Indices& indices, const Valu
     check_indices_kernel(backend_t<A>{}, op, indexed, places);
     copy_kernel(backend_t<A>{}, target, source);
     scatter_kernel(backend_t<A>{}, Combine{}, indexed, standing_still(op, target, axis, shape[axis]), places,
-                   updates.const_span());
+                   updates.const_tensor_span());
   };
-  return produce_updating<T, S>(op, out, kernel, source, places, updates.const_span());
+  return produce_updating<T, S>(op, out, kernel, source, places, updates.const_tensor_span());
 }
 
 }  // namespace detail::inline TENSPAN_ISA
@@ -170,13 +171,14 @@ auto take_along_axis(const A& a, const Indices& indices, Axis axis, const Out& o
 /// `a` with values written along an axis: for axis 1, `result[i][indices[i][j]] = values[i][j]`. Indices have the rank
 /// of `a`; they and the values broadcast. Of repeated indices the last wins. `into(a)` updates in place.
 template <DenseOperand A, DenseOperand Indices, detail::TensorOrScalar Values, Destination Out = NewResult>
-auto scatter(const A& a, const Indices& indices, const Values& values, Axis axis, const Out& out = {}) {
+[[nodiscard]] auto scatter(const A& a, const Indices& indices, const Values& values, Axis axis, const Out& out = {}) {
   return detail::scatter_with<detail::Overwrite>("scatter", a, indices, values, axis, out);
 }
 
 /// Like `scatter`, but adds each value to what is there, so that repeated indices all count.
 template <DenseOperand A, DenseOperand Indices, detail::TensorOrScalar Values, Destination Out = NewResult>
-auto scatter_add(const A& a, const Indices& indices, const Values& values, Axis axis, const Out& out = {}) {
+[[nodiscard]] auto scatter_add(const A& a, const Indices& indices, const Values& values, Axis axis,
+                               const Out& out = {}) {
   return detail::scatter_with<detail::Add>("scatter_add", a, indices, values, axis, out);
 }
 

@@ -37,8 +37,9 @@ auto join(const char* op, const Operands& operands, Axis along, bool stacking, c
   std::vector<TensorSpan<const element_t<A>, space_t<A>>> pieces;
   for (const auto& operand : operands) {
     const auto span = const_span(held.emplace_back(operand));
-    if (stacking && span.shape() != held.front().shape())
+    if (stacking && span.shape() != held.front().shape()) {
       fail<ShapeError>("{}: shapes {} and {} differ", op, held.front().shape(), span.shape());
+    }
     pieces.push_back(stacking ? span.unsqueeze(along.resolve(op, span.rank() + 1)) : span);
   }
   if (pieces.empty()) fail<ValueError>("{}: there is nothing to join", op);

@@ -100,7 +100,11 @@ TENSPAN_INLINE auto where(const Condition& condition, A&& a, B&& b, const Out& o
                                                  std::forward<A>(a), std::forward<B>(b));
   } else {
     using V = detail::selected_t<Condition, std::remove_cvref_t<A>, std::remove_cvref_t<B>>;
-    return detail::choose(condition, detail::as_value<V>(a), detail::as_value<V>(b));
+    if constexpr (detail::is_mask<Condition>) {
+      return detail::choose(condition, detail::as_value<V>(a), detail::as_value<V>(b));
+    } else {
+      return condition ? detail::as_value<V>(a) : detail::as_value<V>(b);
+    }
   }
 }
 

@@ -35,11 +35,11 @@ auto nonzero_indices(const char* op, const A& a, std::int64_t index_axis, const 
     for (std::int64_t axis = 0; axis < a.rank(); ++axis) {
       const Coordinate coordinate{product(a.shape(), axis + 1, a.rank()), a.shape()[axis]};
       elementwise_kernel(backend_t<A>{}, coordinate, target.moveaxis(index_axis, 0).slice(axis),
-                         positions.const_span());
+                         positions.const_tensor_span());
     }
   };
   const Shape shape = Shape{positions.size(), positions.size()}.with(index_axis, a.rank());
-  return produce<std::int64_t, space_t<A>>(op, out, shape, InPlace::never, kernel, positions.const_span());
+  return produce<std::int64_t, space_t<A>>(op, out, shape, InPlace::never, kernel, positions.const_tensor_span());
 }
 
 }  // namespace detail::inline TENSPAN_ISA

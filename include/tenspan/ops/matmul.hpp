@@ -88,8 +88,8 @@ auto outer(const A& a, const B& b, const Out& out = {}) {
   using T = element_t<A>;
   const auto column = detail::flattened("outer", a).unsqueeze(1);
   const auto row = detail::flattened("outer", detail::checked_span<T, space_t<A>>(b));
-  return detail::apply_into<T, space_t<A>>("outer", detail::Multiply{}, out, {a.size(), b.size()}, column.const_span(),
-                                           row.const_span());
+  return detail::apply_into<T, space_t<A>>("outer", detail::Multiply{}, out, {a.size(), b.size()},
+                                           column.const_tensor_span(), row.const_tensor_span());
 }
 
 }  // namespace TENSPAN_ISA

@@ -46,7 +46,7 @@ using TensorLike = Tensor<T, Dense<space_t<A>>>;
 /// An operand as a read-only span.
 template <DenseOperand A>
 const TensorSpan<const element_t<A>, space_t<A>>& const_span(const A& operand) {
-  return operand.const_span();
+  return operand.const_tensor_span();
 }
 
 /// An operand that must have the element type `T` and lie in the space `S`, as a read-only span.
@@ -88,8 +88,9 @@ T checked_scalar([[maybe_unused]] const char* op, Number number) {
   if constexpr (loses_fraction || loses_imaginary) {
     return T{};
   } else if constexpr (Exact<T>) {
-    if (std::cmp_not_equal(+static_cast<T>(number), +number))
+    if (std::cmp_not_equal(+static_cast<T>(number), +number)) {
       fail<ValueError>("{}: the scalar {} does not fit in {}", op, +number, dtype_of<T>);
+    }
     return static_cast<T>(number);
   } else if constexpr (Complex<Number>) {
     return static_cast<T>(number);

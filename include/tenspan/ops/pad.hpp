@@ -30,8 +30,11 @@ class PadWidths {
   /// The widths before and after one axis.
   using Pair = std::pair<std::int64_t, std::int64_t>;
 
+  /// The same width on every side.
   PadWidths(std::int64_t width) : PadWidths(width, width) {}
+  /// The same two widths on every axis.
   PadWidths(std::int64_t before, std::int64_t after) : before_(before), after_(after) {}
+  /// A pair for each axis, in a list or a container.
   PadWidths(std::initializer_list<Pair> pairs) { add(pairs); }
   template <class Pairs>
     requires std::same_as<typename Pairs::value_type, Pair>
@@ -45,8 +48,9 @@ class PadWidths {
       detail::fail<ShapeError>("pad: {} pairs of widths do not fit shape {}", before_.size(), shape);
     }
     const std::int64_t entry = before_.size() == 1 ? 0 : axis;
-    if (before_[entry] < 0 || after_[entry] < 0)
+    if (before_[entry] < 0 || after_[entry] < 0) {
       detail::fail<ValueError>("pad: the widths {} and {} must not be negative", before_[entry], after_[entry]);
+    }
     return {before_[entry], after_[entry]};
   }
 
@@ -74,8 +78,9 @@ void extend(const TensorSpan<T, S>& line, std::int64_t axis, std::int64_t extent
   const std::int64_t total = line.shape()[axis];
   if (total == extent) return;
   if (mode == PadMode::constant) return copy_kernel(backend, part(extent, total - extent), value);
-  if (mode == PadMode::edge || extent == 1)
+  if (mode == PadMode::edge || extent == 1) {
     return copy_kernel(backend, part(extent, total - extent), const_span(part(extent - 1, 1)));
+  }
   const std::int64_t skipped = mode == PadMode::reflect ? 1 : 0;
   for (std::int64_t filled = extent, count = 0; filled < total; filled += count) {
     // What is filled holds whole periods, so it can be repeated or mirrored as one piece.

@@ -31,7 +31,11 @@ class TensorPrinter {
     text.push_back('[');
     for (std::int64_t index = 0; index < layout_.shape()[axis]; index = after(axis, index)) {
       if (index > 0) separate(text, axis, words->size());
-      innermost ? static_cast<void>(text.append(*words++)) : write(text, words, axis + 1);
+      if (innermost) {
+        text.append(*words++);
+      } else {
+        write(text, words, axis + 1);
+      }
       if (after(axis, index) == index + 1) continue;
       separate(text, axis, gap.size());
       text.append(gap);

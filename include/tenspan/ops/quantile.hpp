@@ -27,6 +27,23 @@ auto one_quantile(const char* op, const A& a, double fraction, const Axes& axes,
   }
 }
 
+template <DenseOperand A, class... Options>
+auto several_quantiles(const A& a, List<double> fractions, const Axes& axes, const Options&... options) {
+  using Result = mean_t<element_t<A>>;
+  for (const double fraction : fractions) check_fraction(fraction);
+  const AxisSet reduced("quantile", axes, a.rank());
+  const Shape each = reduced_shape(a.shape(), reduced, OneOf<KeepDims, Options...>);
+  const auto kernel = [&](const TensorSpan<Result, space_t<A>>& target) {
+    const Shape kept = reduced_shape(a.shape(), reduced, true);
+    std::int64_t index = 0;
+    for (const double fraction : fractions) {
+      one_quantile("quantile", a, fraction, axes, keepdims, into(target.slice(index++).view(kept)));
+    }
+  };
+  return produce<Result, space_t<A>>("quantile", destination_among(options...), Shape(fractions.size()).joined(each),
+                                     InPlace::never, kernel, const_span(a));
+}
+
 }  // namespace detail::inline TENSPAN_ISA
 
 inline namespace TENSPAN_ISA {
@@ -54,19 +71,13 @@ auto quantile(const A& a, double fraction, const Options&... options) {
 /// Several quantiles, along a new first axis: `quantile(a, {0.25, 0.75}, {0})`.
 template <DenseOperand A, detail::ReductionOption... Options>
 auto quantile(const A& a, std::initializer_list<double> fractions, const Axes& axes, const Options&... options) {
-  using Result = detail::mean_t<element_t<A>>;
-  for (const double fraction : fractions) detail::check_fraction(fraction);
-  const detail::AxisSet reduced("quantile", axes, a.rank());
-  const Shape each = detail::reduced_shape(a.shape(), reduced, detail::OneOf<detail::KeepDims, Options...>);
-  const auto kernel = [&](const TensorSpan<Result, space_t<A>>& target) {
-    const Shape kept = detail::reduced_shape(a.shape(), reduced, true);
-    std::int64_t index = 0;
-    for (const double fraction : fractions)
-      quantile(a, fraction, axes, keepdims, into(target.slice(index++).view(kept)));
-  };
-  return detail::produce<Result, space_t<A>>("quantile", detail::destination_among(options...),
-                                             Shape(fractions.size()).joined(each), detail::InPlace::never, kernel,
-                                             detail::const_span(a));
+  return detail::several_quantiles(a, fractions, axes, options...);
+}
+
+/// Several quantiles, from a container of fractions.
+template <DenseOperand A, detail::ReductionOption... Options>
+auto quantile(const A& a, std::span<const double> fractions, const Axes& axes, const Options&... options) {
+  return detail::several_quantiles(a, fractions, axes, options...);
 }
 
 /// Several quantiles of all elements.

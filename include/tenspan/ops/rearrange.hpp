@@ -72,8 +72,9 @@ auto tile(const A& a, const Shape& repeats, const Out& out = {}) {
     };
     if (target.empty()) return;
     copy_kernel(backend_t<A>{}, corner(rank), source);
-    for (std::int64_t axis = rank - 1; axis >= 0; --axis)
+    for (std::int64_t axis = rank - 1; axis >= 0; --axis) {
       detail::extend(corner(axis), axis, source.shape()[axis], PadMode::wrap, {});
+    }
   };
   return detail::produce<element_t<A>, space_t<A>>("tile", out, shape, detail::InPlace::never, kernel, source);
 }
@@ -81,8 +82,9 @@ auto tile(const A& a, const Shape& repeats, const Out& out = {}) {
 /// The elements moved along the axes by their shifts, or all by one shift. Those that leave one end enter at the other.
 template <DenseOperand A, Destination Out = NewResult>
 auto roll(const A& a, const Shape& shifts, const Axes& axes, const Out& out = {}) {
-  if (shifts.size() != 1 && shifts.size() != axes.size())
+  if (shifts.size() != 1 && shifts.size() != axes.size()) {
     detail::fail<ShapeError>("roll: shifts {} do not match axes {}", shifts, axes);
+  }
   Shape totals;
   while (totals.size() < a.rank()) totals.push_back(0);
   for (std::int64_t item = 0; item < axes.size(); ++item) {

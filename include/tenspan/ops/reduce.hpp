@@ -115,8 +115,9 @@ auto norm(const A& a, const Axes& axes, const Options&... options) {
     const double order = detail::option_or(ord(2), options...).value;
     if (std::isnan(order)) detail::fail<ValueError>("norm: the order is NaN");
     if (order == -detail::infinity<double>) detail::check_not_empty("norm", a.shape(), axes);
-    if (std::isinf(order))
+    if (std::isinf(order)) {
       return order > 0 ? run(detail::ExtremeNorm<true, T>{}) : run(detail::ExtremeNorm<false, T>{});
+    }
     if (order != 2) return run(detail::PowerNorm<T>{{}, static_cast<typename detail::PowerNorm<T>::State>(order)});
   }
   return run(detail::EuclideanNorm<T>{});

@@ -16,6 +16,7 @@ namespace tenspan {
 
 /// An op's default last argument: return a new tensor. It lands on the operands' device, or else on `device`.
 struct NewResult {
+  /// The device's index; by default, the space's current one.
   int device = detail::default_device;
 };
 
@@ -31,6 +32,7 @@ struct Into {
   using value_type = T;
   using space = S;
 
+  /// Where the result goes.
   TensorSpan<T, S> span;
   /// Keeps a temporary tensor's elements alive.
   Memory memory;
@@ -98,15 +100,17 @@ TENSPAN_INLINE int common_device(const char* op, int device, List<CheckedInput> 
 [[gnu::noinline]] inline bool check_output(const char* op, const CheckedInput& output, const Shape& shape,
                                            InPlace in_place, List<CheckedInput> inputs) {
   const Layout& layout = *output.view.layout;
-  if (layout.shape() != shape)
+  if (layout.shape() != shape) {
     fail<ShapeError>("{}: the output has shape {}, but the result has shape {}", op, layout.shape(), shape);
+  }
   if (may_overlap_itself(layout)) {
     fail<ShapeError>("{}: the output, of shape {} and strides {}, overlaps itself", op, shape, layout.strides());
   }
   common_device(op, output.device, inputs);
   for (const CheckedInput& input : inputs) {
-    if (input.view.layout == nullptr || (in_place == InPlace::allowed && same_elements(output.view, input.view)))
+    if (input.view.layout == nullptr || (in_place == InPlace::allowed && same_elements(output.view, input.view))) {
       continue;
+    }
     if (may_overlap(output.view, input.view)) return false;
   }
   return true;
@@ -131,7 +135,7 @@ template <class T, class S>
                                      FunctionRef<void(const TensorSpan<T, S>&)> kernel) {
   const auto apart = allocate_tensor<T, S>(op, target.shape(), target.device());
   kernel(apart.tensor_span());
-  copy_kernel(typename S::backend{}, target, apart.const_span());
+  copy_kernel(typename S::backend{}, target, apart.const_tensor_span());
 }
 
 /// Calls `kernel(span)` to fill a result of the given shape, and returns that if it is new. The span never overlaps
@@ -177,9 +181,9 @@ template <class T, class S, Destination Out>
 auto deliver(const char* op, Tensor<T, Dense<S>> result, const Out& out) {
   if constexpr (is_into<Out>) {
     const auto kernel = [&](const TensorSpan<T, S>& target) {
-      copy_kernel(typename S::backend{}, target, result.const_span());
+      copy_kernel(typename S::backend{}, target, result.const_tensor_span());
     };
-    produce<T, S>(op, out, result.shape(), InPlace::never, kernel, result.const_span());
+    produce<T, S>(op, out, result.shape(), InPlace::never, kernel, result.const_tensor_span());
   } else {
     return result;
   }

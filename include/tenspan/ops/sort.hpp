@@ -30,8 +30,9 @@ template <DenseOperand A, Destination Out>
 auto best_positions(const char* op, const A& a, std::int64_t axis, std::int64_t count, Extremum end, const Out& out) {
   const auto& source = const_span(a);
   const auto kernel = [&](const TensorSpan<std::int64_t, space_t<A>>& target) {
-    if constexpr (OnOrdered::admits<element_t<A>>())
+    if constexpr (OnOrdered::admits<element_t<A>>()) {
       argsort_kernel(backend_t<A>{}, op, axis, end == Extremum::largest, target, source);
+    }
   };
   return produce<std::int64_t, space_t<A>>(op, out, a.shape().with(axis, count), InPlace::never, kernel, source);
 }
@@ -49,12 +50,13 @@ inline namespace TENSPAN_ISA {
 
 /// The elements in rising order along an axis.
 template <DenseOperand A, Destination Out = NewResult>
-auto sort(const A& a, Axis axis = -1, const Out& out = {}) {
+[[nodiscard]] auto sort(const A& a, Axis axis = -1, const Out& out = {}) {
   const std::int64_t position = axis.resolve("sort", a.rank());
   const auto& source = detail::const_span(a);
   const auto kernel = [&](const TensorSpan<element_t<A>, space_t<A>>& target) {
-    if constexpr (detail::OnOrdered::admits<element_t<A>>())
+    if constexpr (detail::OnOrdered::admits<element_t<A>>()) {
       sort_kernel(backend_t<A>{}, "sort", position, target, source);
+    }
   };
   return detail::produce<element_t<A>, space_t<A>>("sort", out, a.shape(), detail::InPlace::allowed, kernel, source);
 }
@@ -94,17 +96,18 @@ void topk(const A& a, std::int64_t count, Axis axis, Extremum end, const Into<T,
 /// For each value, the index at which it would be inserted to keep a sorted tensor of one axis in order.
 template <DenseOperand A, detail::TensorOrScalar Values, Destination Out = NewResult>
 auto searchsorted(const A& sorted, const Values& values, Side side = Side::left, const Out& out = {}) {
-  if (sorted.rank() != 1)
+  if (sorted.rank() != 1) {
     detail::fail<ShapeError>("searchsorted: the sorted tensor has shape {}, not one axis", sorted.shape());
+  }
   const auto& edges = detail::const_span(sorted);
   const auto sought = detail::as_values<element_t<A>, space_t<A>>("searchsorted", values, sorted.device());
   const auto kernel = [&](const TensorSpan<std::int64_t, space_t<A>>& target) {
     if constexpr (detail::OnOrdered::admits<element_t<A>>()) {
-      searchsorted_kernel(backend_t<A>{}, side == Side::right, target, edges, sought.const_span());
+      searchsorted_kernel(backend_t<A>{}, side == Side::right, target, edges, sought.const_tensor_span());
     }
   };
   return detail::produce<std::int64_t, space_t<A>>("searchsorted", out, sought.shape(), detail::InPlace::never, kernel,
-                                                   edges, sought.const_span());
+                                                   edges, sought.const_tensor_span());
 }
 
 }  // namespace TENSPAN_ISA
