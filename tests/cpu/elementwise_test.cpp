@@ -31,10 +31,16 @@ Kernel integer_map() {
           }};
 }
 
+/// Bochs's vcvtps2ph does not send ties to even, so there the sums are kept exact.
+Fill float16_terms() {
+  const bool on_bochs = is_emulated() && ts::instruction_set() == "AVX-512";
+  return on_bochs ? Fill{-1000, 1000, 1, true} : Fill{-40000, 40000, 0, true};
+}
+
 std::vector<Kernel> kernels() {
   return {{BINARY(subtract, float, float), std::minus<>()},
           {BINARY(subtract, double, double), std::minus<>()},
-          {BINARY(add, float16, float16), std::plus<>(), {-40000, 40000, 0, true}},
+          {BINARY(add, float16, float16), std::plus<>(), float16_terms()},
           {BINARY(add, bfloat16, bfloat16), std::plus<>(), {-8, 8, 0, true}},
           {BINARY(multiply, int8_t, int8_t), std::multiplies<>()},
           {BINARY(less, bool, float), [](Value a, Value b) { return a.real() < b.real(); }},

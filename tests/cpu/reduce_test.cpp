@@ -138,5 +138,11 @@ TEST(QuantileKernel, SelectsFromLongRuns) {
   });
 }
 
+TEST(ReduceKernel, PrefersATieLateInOneStreamToOneEarlyInTheNext) {
+  const auto row = ts::zeros<std::int8_t>({1 << 17});
+  row(32600) = row(32800) = 1;
+  EXPECT_EQ(ts::argmax(row).item(), 32600);
+}
+
 }  // namespace
 }  // namespace tenspan_test

@@ -7,7 +7,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstdlib>
-#include <numeric>
 
 #include "tenspan/core/layout.hpp"
 
@@ -40,7 +39,7 @@ class StepSums {
     for (int index = count_ - 1; index >= 0; --index) {
       Term& term = terms_[index];
       term.reach = terms_[index + 1].reach + term.step * term.most;
-      term.divisor = std::gcd(terms_[index + 1].divisor, term.step);
+      term.divisor = common_divisor(terms_[index + 1].divisor, term.step);
     }
     return search(0, low, high);
   }

@@ -219,6 +219,11 @@ constexpr std::int64_t divide_up(std::int64_t count, std::int64_t divisor) {
   return count == 0 ? 0 : (count - 1) / divisor + 1;
 }
 
+/// The greatest common divisor of two numbers that are not negative.
+constexpr std::int64_t common_divisor(std::int64_t first, std::int64_t second) {
+  return second == 0 ? first : common_divisor(second, first % second);
+}
+
 /// The next multiple of `step` at or above `count`.
 constexpr std::int64_t round_up(std::int64_t count, std::int64_t step) { return divide_up(count, step) * step; }
 

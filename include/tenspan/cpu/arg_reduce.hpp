@@ -20,8 +20,10 @@ struct ArgLoops {
     Value value;
     std::int64_t position;
 
-    void offer(const State& later) {
-      if (position < 0 || Rule::beats(later.value, value)) *this = later;
+    /// Candidates may come in any order: of equal ones, the earlier wins.
+    void offer(const State& other) {
+      const bool wins_tie = other.position < position && !Rule::beats(value, other.value);
+      if (position < 0 || Rule::beats(other.value, value) || wins_tie) *this = other;
     }
   };
 

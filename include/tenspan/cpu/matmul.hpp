@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <complex>
 #include <cstdint>
-#include <numeric>
 
 #include "tenspan/core/matmul_plan.hpp"
 #include "tenspan/core/tensor.hpp"
@@ -76,7 +75,7 @@ class ProductBatch {
     // Each part packs the right operand for itself, so rows are split only when there are too few parts otherwise.
     const std::int64_t strips = batch_.count_from(0) * divide_up(product.columns, gemm.block_columns());
     const std::int64_t splits =
-        strips % team.size() == 0 || strips >= 8 * team.size() ? 1 : team.size() / std::gcd(team.size(), strips);
+        strips % team.size() == 0 || strips >= 8 * team.size() ? 1 : team.size() / common_divisor(team.size(), strips);
     const std::int64_t height = round_up(divide_up(product.rows, splits), 4 * tile_rows);
     constexpr std::int64_t stack_elements = (16 << 10) / sizeof(T);
     const bool on_stack = gemm.scratch_size() <= stack_elements;

@@ -44,9 +44,9 @@ struct FoldLoops {
   }
 
   static void start(void* states, std::int64_t count) {
-    for_each_vector<Vector<State>>(count, [&]<class V>(V, std::int64_t index) {
+    using V = Vector<State>;
+    for (std::int64_t index = 0; index < count; index += lanes_of<V>)
       store(static_cast<State*>(states) + index, V(Reducer::identity()));
-    });
   }
 
   /// No running total takes more than a few dozen terms.

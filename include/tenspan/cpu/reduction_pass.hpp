@@ -48,6 +48,7 @@ struct ReductionPass {
   std::int64_t result_size;
   /// The elements in one vector, which is how many running totals share each run.
   std::int64_t lanes;
+  /// It may write on to the next multiple of 64 bytes.
   void (*start)(void* states, std::int64_t count);
   void (*fold_runs)(const void* reducer, const ReductionRuns& runs);
   void (*fold_columns)(const void* reducer, const ReductionBlock& block);

@@ -11,11 +11,20 @@
 #include "tenspan/math/primitives.hpp"
 #include "tenspan/math/simd_memory.hpp"
 
+// Runs a statement for each `part` of a batch. Leaving the loop out for one part saves much compile time.
+#define TENSPAN_FOR_PARTS(...)                            \
+  if constexpr (Parts == 1) {                             \
+    constexpr int part = 0;                               \
+    __VA_ARGS__;                                          \
+  } else {                                                \
+    TENSPAN_UNROLL(8)                                     \
+    for (int part = 0; part < Parts; ++part) __VA_ARGS__; \
+  }
+
 // Returns a `Result` whose every register is the expression, in which `part` is the register's index.
-#define TENSPAN_EACH_PART(Result, ...)                                       \
-  Result result;                                                             \
-  TENSPAN_UNROLL(8)                                                          \
-  for (int part = 0; part < Parts; ++part) result.parts[part] = __VA_ARGS__; \
+#define TENSPAN_EACH_PART(Result, ...)                \
+  Result result;                                      \
+  TENSPAN_FOR_PARTS(result.parts[part] = __VA_ARGS__) \
   return result
 
 namespace tenspan::detail::inline TENSPAN_ISA {
@@ -75,8 +84,7 @@ struct Batch {
       if (std::cmp_not_equal(static_cast<T>(number), +number))
         fail<ValueError>("map: the scalar {} does not fit in {}", +number, dtype_of<T>);
     }
-    TENSPAN_UNROLL(8)
-    for (int part = 0; part < Parts; ++part) parts[part] = Register<T>(static_cast<T>(number));
+    TENSPAN_FOR_PARTS(parts[part] = Register<T>(static_cast<T>(number)))
   }
 
   // clang-format off
@@ -241,8 +249,7 @@ TENSPAN_INLINE void store(Stored* target, V value) {
 /// Writes a batch, converting to the stored type.
 template <class Stored, class T, int Parts>
 TENSPAN_INLINE void store(Stored* target, Batch<T, Parts> value) {
-  TENSPAN_UNROLL(8)
-  for (int part = 0; part < Parts; ++part) store_register(target + part * register_lanes<T>, value.parts[part]);
+  TENSPAN_FOR_PARTS(store_register(target + part * register_lanes<T>, value.parts[part]))
 }
 
 /// Writes a mask as bools.
@@ -330,6 +337,7 @@ TENSPAN_INLINE lane_t<V> fold_lanes(V value, Combine combine) {
 }  // namespace tenspan::detail::inline TENSPAN_ISA
 
 #undef TENSPAN_EACH_PART
+#undef TENSPAN_FOR_PARTS
 
 namespace tenspan::inline TENSPAN_ISA {
 
