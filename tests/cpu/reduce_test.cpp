@@ -96,7 +96,7 @@ TEST(ReduceKernel, SumsFloatsAccuratelyAlongEveryAxis) {
   const auto tenths = ts::full<float>({count}, 0.1F);
   const auto expect_accurate = [&](const ts::Tensor<const float>& a, const ts::Axes& axes) {
     const View sums = ts::sum(a, axes);
-    const Real each = Real{0.1F} * static_cast<Real>(a.size() / size_of(sums.shape));
+    const Real each = Real{0.1F} * static_cast<Real>(a.size()) / static_cast<Real>(size_of(sums.shape));
     EXPECT_TRUE(holds(sums, sums.shape, Values(size_of(sums.shape), each), {.ulps = 16})) << a.shape() << axes;
   };
   expect_accurate(tenths, {0});

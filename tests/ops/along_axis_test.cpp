@@ -7,7 +7,7 @@ namespace {
 using Line = std::function<Values(const Values&)>;
 
 /// Makes the op `ts::name` along an axis.
-#define ALONG(name, Result, T) +[](int64_t axis) { return make_op<Result, T>(CALL(name, axis)); }
+#define ALONG(name, Result, T) (+[](int64_t axis) { return make_op<Result, T>(CALL(name, axis)); })
 
 void check_lines(std::initializer_list<Op (*)(int64_t)> makers, const Line& line, const Fill& fill = with_extremes,
                  const Accuracy& accuracy = {}) {

@@ -67,6 +67,16 @@ class BlockedGemm {
     block_columns_ = round_up(divide_up(product.columns, std::max<std::int64_t>(blocks, 1)), panel_width);
   }
 
+  /// Runs a product that needs no packing, blocking or edge, and says whether it was one. It gives the same bits as
+  /// `run`, without the set-up that shows in a small product's time.
+  static bool try_direct(const MatrixProduct<T>& product) {
+    const bool contiguous = product.left.column_stride == 1 && product.right.column_stride == 1;
+    if (!contiguous || product.columns % panel_width != 0 || product.depth > deepest || !suits_direct_reads(product))
+      return false;
+    multiply_tile_rows<tile_vectors>(tiles_in_place(product), product.rows);
+    return true;
+  }
+
   /// The most columns that `run` takes.
   [[nodiscard]] std::int64_t block_columns() const { return block_columns_; }
 
@@ -91,6 +101,22 @@ class BlockedGemm {
   static constexpr std::int64_t deepest = size > 4 ? 384 : 576;
   static constexpr std::int64_t widest = 1024;
   static constexpr int half_vectors = tile_vectors / 2;
+
+  /// The whole panels of a product, read where they lie.
+  static TileRow<T> tiles_in_place(const MatrixProduct<T>& product) {
+    return {.left = product.left.data,
+            .left_stride = product.left.row_stride,
+            .right = product.right.data,
+            .right_stride = product.right.row_stride,
+            .panel_stride = panel_width,
+            .result = product.result.data,
+            .result_stride = product.result.row_stride,
+            .depth = product.depth,
+            .tiles = product.columns / panel_width,
+            .alpha = product.alpha,
+            .beta = product.beta,
+            .prefetches = false};
+  }
 
   /// Packing does not pay for an operand that fits in the level 1 cache, or that only one row of tiles reads.
   static bool suits_direct_reads(const MatrixProduct<T>& product) {
@@ -173,19 +199,14 @@ class BlockedGemm {
     const std::int64_t panels = layer.columns / panel_width;
     const std::int64_t edge_start = panels * panel_width;
     T* const edge = scratch + (packs_right_ ? edge_start * layer.depth : 0);
-    TileRow<T> work{.left = nullptr,
-                    .left_stride = 0,
-                    .right = packs_right_ ? scratch : layer.right.data,
-                    .right_stride = packs_right_ ? panel_width : layer.right.row_stride,
-                    .panel_stride = packs_right_ ? panel_width * layer.depth : panel_width,
-                    .result = nullptr,
-                    .result_stride = layer.result.row_stride,
-                    .depth = layer.depth,
-                    .tiles = panels,
-                    .alpha = layer.alpha,
-                    .beta = layer.beta,
-                    .prefetches = packs_right_};
-    if (packs_right_) pack_panels(scratch, layer, panels);
+    TileRow<T> work = tiles_in_place(layer);
+    if (packs_right_) {
+      pack_panels(scratch, layer, panels);
+      work.right = scratch;
+      work.right_stride = panel_width;
+      work.panel_stride = panel_width * layer.depth;
+      work.prefetches = true;
+    }
     if (edge_start < layer.columns) pack_edge(edge, layer, edge_start);
     for (std::int64_t row = 0; row < layer.rows; row += chunk_rows) {
       const std::int64_t rows = std::min(chunk_rows, layer.rows - row);

@@ -38,6 +38,7 @@ class ProductBatch {
       return run_parts(Team(is_large(1)), product.rows, product.columns,
                        [](const MatrixProduct<T>& part, std::int64_t) { run_tiny(part); });
     }
+    if (batch_.rank == 0 && !is_large(8) && product.columns > 1 && BlockedGemm<T>::try_direct(product)) return;
     if (product.columns > 1) return run_blocked(op, product);
     run_parts(Team(is_large(1)), MatrixVectorProduct<T>::block_rows(product), 1,
               [](const MatrixProduct<T>& part, std::int64_t /*member*/) { MatrixVectorProduct<T>::run(part); });
@@ -69,13 +70,20 @@ class ProductBatch {
     }
   }
 
+  /// Each part packs the right operand for itself, so rows are split only to give every thread the same number of
+  /// parts, and while they stay tall, to give it enough that a slow thread holds nobody up.
+  static std::int64_t row_splits(std::int64_t rows, std::int64_t strips, std::int64_t threads) {
+    constexpr std::int64_t enough = 16;
+    constexpr std::int64_t tall = 256;
+    if (threads == 1 || strips >= enough * threads) return 1;
+    return std::max(threads / common_divisor(threads, strips), std::min(enough * threads / strips, rows / tall));
+  }
+
   void run_blocked(const char* op, const MatrixProduct<T>& product) const {
     const BlockedGemm<T> gemm(product);
     const Team team(is_large(8));
-    // Each part packs the right operand for itself, so rows are split only when there are too few parts otherwise.
     const std::int64_t strips = batch_.count_from(0) * divide_up(product.columns, gemm.block_columns());
-    const std::int64_t splits =
-        strips % team.size() == 0 || strips >= 8 * team.size() ? 1 : team.size() / common_divisor(team.size(), strips);
+    const std::int64_t splits = row_splits(product.rows, strips, team.size());
     const std::int64_t height = round_up(divide_up(product.rows, splits), 4 * tile_rows);
     constexpr std::int64_t stack_elements = (16 << 10) / sizeof(T);
     const bool on_stack = gemm.scratch_size() <= stack_elements;

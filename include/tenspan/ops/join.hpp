@@ -44,6 +44,7 @@ auto join(const char* op, const Operands& operands, Axis along, bool stacking, c
   }
   if (pieces.empty()) fail<ValueError>("{}: there is nothing to join", op);
   std::vector<CheckedInput> inputs;
+  inputs.reserve(pieces.size());
   for (const auto& piece : pieces) inputs.push_back(checked_input(piece));
   const std::int64_t axis = along.resolve(op, pieces.front().rank());
   const auto kernel = [&](const Target& target) {
