@@ -7,7 +7,7 @@ namespace {
 class CgroupQuota : public testing::Test {
  protected:
   std::int64_t cores_for(const std::string& membership) const {
-    return ts::detail::apply_cgroup_quota(16, mount.path(), membership);
+    return ts::detail::apply_cgroup_quota(16, mount.path().c_str(), membership.c_str());
   }
 
   TemporaryFolder mount;

@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
-#include <string_view>
+#include <cstring>
 
 #include "tenspan/core/error.hpp"
 
@@ -25,38 +25,40 @@ namespace tenspan::detail {
 /// Where one version of cgroups keeps a group's quota.
 struct QuotaFiles {
   /// What stands before the group's path, on its line of /proc/self/cgroup.
-  std::string_view markers[3];
-  std::string_view folder;
+  const char* markers[3];
+  const char* folder;
   /// Together they read "QUOTA PERIOD", with "max" or -1 for no quota.
-  std::string_view names[2];
+  const char* names[2];
 };
 
 /// `cores`, or fewer if the group or one above it has a quota, which is rounded up.
-[[gnu::cold]] inline std::int64_t apply_quota_files(std::int64_t cores, std::string_view root,
-                                                    std::string_view membership, const QuotaFiles& files) {
-  std::string_view group;
-  for (const std::string_view marker : files.markers) {
-    const std::size_t entry = marker.empty() ? std::string_view::npos : membership.find(marker);
-    if (entry != std::string_view::npos) group = membership.substr(entry + marker.size() - 1);
+[[gnu::cold]] inline std::int64_t apply_quota_files(std::int64_t cores, const char* root, const char* membership,
+                                                    const QuotaFiles& files) {
+  const char* group = "";
+  for (const char* marker : files.markers) {
+    const char* entry = marker != nullptr ? std::strstr(membership, marker) : nullptr;
+    if (entry != nullptr) group = entry + std::strlen(marker) - 1;
   }
-  for (group = group.substr(0, group.find('\n'));; group = group.substr(0, group.rfind('/'))) {
+  for (std::size_t length = std::strcspn(group, "\n");; --length) {
+    if (length > 0 && group[length] != '/' && group[length] != '\n' && group[length] != '\0') continue;
     Message text;
-    for (const std::string_view name : files.names) {
-      Message path;
-      path.add_filled("{}{}{}/{}", root, files.folder, group, name);
-      if (!name.empty()) add_file_text(text, path.text());
+    for (const char* name : files.names) {
+      if (name == nullptr) continue;
+      char path[4096];
+      const int written =
+          std::snprintf(path, sizeof(path), "%s%s%.*s/%s", root, files.folder, static_cast<int>(length), group, name);
+      if (written < static_cast<int>(sizeof(path))) add_file_text(text, path);
     }
     char* rest = nullptr;
     const std::int64_t quota = std::strtoll(text.text(), &rest, 10);
     const std::int64_t period = std::strtoll(rest, nullptr, 10);
     if (quota > 0 && period > 0) cores = std::min((quota - 1) / period + 1, cores);
-    if (group.empty()) return cores;
+    if (length == 0) return cores;
   }
 }
 
 /// `cores`, or fewer if a CPU quota applies. `root` is the cgroup mount, `membership` the text of /proc/self/cgroup.
-[[gnu::cold]] inline std::int64_t apply_cgroup_quota(std::int64_t cores, std::string_view root,
-                                                     std::string_view membership) {
+[[gnu::cold]] inline std::int64_t apply_cgroup_quota(std::int64_t cores, const char* root, const char* membership) {
   static constexpr QuotaFiles version2{{"0::/"}, "", {"cpu.max"}};
   static constexpr QuotaFiles version1{
       {":cpu:/", ":cpu,cpuacct:/", ",cpu:/"}, "/cpu", {"cpu.cfs_quota_us", "cpu.cfs_period_us"}};

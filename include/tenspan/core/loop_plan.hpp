@@ -40,14 +40,14 @@ struct LoopPlan {
   LoopAxis axes[max_rank];
 
   /// The number of iterations of the axes from `first` outwards.
-  [[nodiscard]] TENSPAN_HOST_DEVICE std::int64_t count_from(int first) const {
+  [[nodiscard, gnu::noinline]] TENSPAN_HOST_DEVICE std::int64_t count_from(int first) const {
     std::int64_t count = 1;
     for (int axis = first; axis < rank; ++axis) count *= axes[axis].extent;
     return count;
   }
 
   /// Each operand's offset at one iteration of the axes from `first` outwards.
-  TENSPAN_HOST_DEVICE void locate(int first, std::int64_t iteration, std::int64_t* result) const {
+  [[gnu::noinline]] TENSPAN_HOST_DEVICE void locate(int first, std::int64_t iteration, std::int64_t* result) const {
     for (int operand = 0; operand < operands; ++operand) result[operand] = offsets[operand];
     for (int axis = first; axis < rank && iteration > 0; ++axis) {
       const std::int64_t index = iteration % axes[axis].extent;

@@ -10,19 +10,20 @@
 #include "tenspan/core/error.hpp"
 
 namespace tenspan {
+namespace detail::exposed {
 
-/// A `std::map` of tensors by name, whose `at` throws a library error that lists the names it has.
-class NamedTensors : public std::map<std::string, AnyTensor, std::less<>> {
+template <class Value>
+class NamedMap : public std::map<std::string, Value, std::less<>> {
  public:
-  using map::map;
+  using std::map<std::string, Value, std::less<>>::map;
 
   /// The tensor of that name. Throws IndexError if there is none.
   template <std::convertible_to<std::string_view> Name>
-  [[nodiscard]] const AnyTensor& at(const Name& name) const {
+  [[nodiscard]] const Value& at(const Name& name) const {
     return find_or_fail(*this, name);
   }
   template <std::convertible_to<std::string_view> Name>
-  AnyTensor& at(const Name& name) {
+  Value& at(const Name& name) {
     return find_or_fail(*this, name);
   }
 
@@ -38,5 +39,10 @@ class NamedTensors : public std::map<std::string, AnyTensor, std::less<>> {
     detail::fail<IndexError>("at: no tensor is named '{}' among [{}]", name, names);
   }
 };
+
+}  // namespace detail::exposed
+
+/// A `std::map` of tensors by name, whose `at` throws a library error that lists the names it has.
+using NamedTensors = detail::exposed::NamedMap<AnyTensor>;
 
 }  // namespace tenspan

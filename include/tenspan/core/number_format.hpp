@@ -17,34 +17,20 @@
 
 namespace tenspan::detail {
 
-inline void pad_left(std::string& text, std::size_t width, char fill = ' ') {
+void pad_left(auto& text, std::size_t width, char fill = ' ') {
   if (text.size() < width) text.insert(0, width - text.size(), fill);
 }
 
-inline void pad_right(std::string& text, std::size_t width, char fill = ' ') {
+void pad_right(auto& text, std::size_t width, char fill = ' ') {
   if (text.size() < width) text.append(width - text.size(), fill);
 }
 
-/// What the formatter needs to know of a floating-point type.
-struct FloatTraits {
-  /// Rounds to the type.
-  double (*narrow)(double);
-  /// From this magnitude on, numbers get an exponent.
-  double largest_plain;
-};
-
-template <class T>
-constexpr FloatTraits float_traits() {
-  const double largest_plain = sizeof(T) == 2 ? 1e3 : (sizeof(T) == 4 ? 1e6 : 1e8);
-  return {[](double value) { return static_cast<double>(static_cast<T>(value)); }, largest_plain};
-}
-
 /// Writes real numbers so that their points line up.
+template <class Real>
 class FloatColumn {
  public:
   /// `signed_always` puts a plus before numbers that are not negative.
-  [[gnu::cold]] FloatColumn(List<double> values, FloatTraits traits, bool signed_always)
-      : traits_(traits), signed_always_(signed_always) {
+  [[gnu::cold]] FloatColumn(List<double> values, bool signed_always) : signed_always_(signed_always) {
     double smallest = std::numeric_limits<double>::infinity();
     double largest = 0;
     for (const double value : values) {
@@ -52,8 +38,7 @@ class FloatColumn {
       smallest = std::min(smallest, std::abs(value));
       largest = std::max(largest, std::abs(value));
     }
-    scientific_ =
-        largest >= traits.largest_plain || smallest < traits.narrow(1e-4) || traits.narrow(largest / smallest) > 1000;
+    scientific_ = largest >= largest_plain || smallest < narrow(1e-4) || narrow(largest / smallest) > 1000;
     for (const double value : values) {
       if (std::isfinite(value)) widen_for(split(value, shortest_precision(value)));
     }
@@ -77,6 +62,10 @@ class FloatColumn {
 
  private:
   static constexpr int most_decimals = 8;
+  /// From this magnitude on, numbers get an exponent.
+  static constexpr double largest_plain = sizeof(Real) == 2 ? 1e3 : (sizeof(Real) == 4 ? 1e6 : 1e8);
+
+  static double narrow(double value) { return static_cast<double>(static_cast<Real>(value)); }
 
   struct Parts {
     std::string whole;
@@ -102,7 +91,7 @@ class FloatColumn {
       const std::string text = digits(value, precision);
       double read_back = 0;
       std::from_chars(text.data(), text.data() + text.size(), read_back);
-      if (traits_.narrow(read_back) == value) return precision;
+      if (narrow(read_back) == value) return precision;
     }
     return most_decimals;
   }
@@ -124,7 +113,6 @@ class FloatColumn {
     exponent_width_ = std::max(exponent_width_, parts.exponent.size());
   }
 
-  FloatTraits traits_;
   bool signed_always_;
   bool scientific_ = false;
   std::size_t whole_width_ = 0;
@@ -135,9 +123,9 @@ class FloatColumn {
 /// One part of each value, written as a column.
 template <class Real, class T, class Part>
 std::vector<std::string> format_part(const std::vector<T>& values, Part part, bool signed_always) {
-  std::vector<std::common_type_t<double, compute_t<Real>>> parts(values.size());
+  std::vector<double> parts(values.size());
   std::transform(values.begin(), values.end(), parts.begin(), part);
-  const FloatColumn column(parts, float_traits<Real>(), signed_always);
+  const FloatColumn<Real> column(parts, signed_always);
   std::vector<std::string> words;
   words.reserve(parts.size());
   for (const double value : parts) words.push_back(column.format(value));

@@ -87,7 +87,7 @@ struct AddressRange {
 }
 
 /// Whether two views may share a byte. It errs only towards yes, and only for contrived strides.
-inline bool may_overlap(const RawView& first, const RawView& second) {
+[[gnu::noinline]] inline bool may_overlap(const RawView& first, const RawView& second) {
   if (first.layout->size() == 0 || second.layout->size() == 0) return false;
   const AddressRange one = address_range(first);
   const AddressRange other = address_range(second);

@@ -113,11 +113,11 @@ struct BlockCache {
     statistics.cached_bytes += capacity;
   }
 
-  void shrink_to(std::size_t bytes) noexcept {
+  [[gnu::noinline]] void shrink_to(std::size_t bytes) noexcept {
     while (statistics.cached_bytes > bytes) std::free(remove(0));
   }
 
-  void* remove(std::int64_t index) noexcept {
+  [[gnu::noinline]] void* remove(std::int64_t index) noexcept {
     const Entry entry = entries[index];
     for (--statistics.cached_blocks; index < statistics.cached_blocks; ++index) entries[index] = entries[index + 1];
     statistics.cached_bytes -= entry.capacity;
@@ -166,7 +166,7 @@ inline std::size_t pooled_capacity(std::size_t bytes) noexcept {
   return (bytes + step - 1) / step * step;
 }
 
-inline void* allocate_from_system(std::size_t capacity) noexcept {
+[[gnu::noinline]] inline void* allocate_from_system(std::size_t capacity) noexcept {
   if (capacity < 2 * huge_page_bytes) return std::aligned_alloc(host_alignment, capacity);
   const std::size_t whole_pages = (capacity + huge_page_bytes - 1) / huge_page_bytes * huge_page_bytes;
   void* data = std::aligned_alloc(huge_page_bytes, whole_pages);

@@ -85,13 +85,15 @@ struct BlockCopier {
   template <int Channels>
   [[nodiscard]] bool try_channels() const {
     constexpr std::make_integer_sequence<int, Channels> channels;
-    if (rows == Channels && source.column_stride == Channels && columns >= lanes) {
-      rearrange_channels<Word, true>(target.data, source.data, target.row_stride * Size, columns, channels);
-    } else if (columns == Channels && target.row_stride == Channels && rows >= lanes) {
-      rearrange_channels<Word, false>(target.data, source.data, source.column_stride * Size, rows, channels);
-    } else {
-      return false;
+    // With a whole piece of channels, splitting is an ordinary transposition.
+    if constexpr (Channels < piece_lanes<Word>) {
+      if (rows == Channels && source.column_stride == Channels && columns >= lanes) {
+        rearrange_channels<Word, true>(target.data, source.data, target.row_stride * Size, columns, channels);
+        return true;
+      }
     }
+    if (columns != Channels || target.row_stride != Channels || rows < lanes) return false;
+    rearrange_channels<Word, false>(target.data, source.data, source.column_stride * Size, rows, channels);
     return true;
   }
 

@@ -102,7 +102,7 @@ class ElementwiseDriver {
     return plan;
   }
 
-  [[nodiscard]] Strided<std::byte> block_of(const Tile& tile, std::size_t operand) const {
+  [[nodiscard, gnu::noinline]] Strided<std::byte> block_of(const Tile& tile, std::size_t operand) const {
     return {operands_[operand].data + tile.offsets[operand] * operands_[operand].element_size,
             tile.rows > 1 ? plan_.axes[1].strides[operand] : 0, plan_.axes[0].strides[operand]};
   }

@@ -81,21 +81,27 @@ inline constexpr std::int64_t fewest_for_threads = 4 * task_elements;
 class Team {
  public:
   explicit Team(bool parallel) {
-    if (!parallel || inside_task) return;
-    executor_ = current_executor();
-    size_ = std::max<std::int64_t>(executor_->concurrency(), 1);
+    if (parallel) enlist();
   }
+  Team(const Team&) = delete;
+  [[gnu::noinline]] ~Team() {}  // NOLINT(modernize-use-equals-default): one copy of the shared pointer's release
 
   [[nodiscard]] std::int64_t size() const { return size_; }
 
   /// Calls `task(index, member)` for each index in `[0, count)`, where `member < min(size(), count)` and no two
   /// tasks with one member run at once. The first exception stops further tasks and is thrown here.
-  void run(std::int64_t count, FunctionRef<void(std::int64_t, std::int64_t)> task) const {
+  [[gnu::noinline]] void run(std::int64_t count, FunctionRef<void(std::int64_t, std::int64_t)> task) const {
     if (size_ > 1 && count > 1) return run_shared(count, task);
     for (std::int64_t index = 0; index < count; ++index) task(index, 0);
   }
 
  private:
+  [[gnu::noinline]] void enlist() {
+    if (inside_task) return;
+    executor_ = current_executor();
+    size_ = std::max<std::int64_t>(executor_->concurrency(), 1);
+  }
+
   [[gnu::noinline]] void run_shared(std::int64_t count, FunctionRef<void(std::int64_t, std::int64_t)> task) const {
     std::atomic<std::int64_t> next{0};
     std::atomic<bool> failed{false};

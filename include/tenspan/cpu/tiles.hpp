@@ -71,7 +71,7 @@ struct Tile {
 class Tiling {
  public:
   /// Tiles are numbered row by row, or column by column if `downwards`.
-  Tiling(const LoopPlan& plan, std::int64_t width, std::int64_t capacity, bool downwards = false)
+  [[gnu::noinline]] Tiling(const LoopPlan& plan, std::int64_t width, std::int64_t capacity, bool downwards = false)
       : plan_(&plan),
         columns_(std::min(plan.axes[0].extent, width)),
         rows_(std::min(plan.axes[1].extent, capacity / columns_)),

@@ -20,17 +20,19 @@ TENSPAN_INLINE Register<T> picked(const Register<T> (&inputs)[Count], std::integ
   constexpr int lanes = sizeof...(Lane);
   constexpr int origins[] = {Origin(Result * lanes + Lane)...};
 
-  auto result = __builtin_shufflevector(to_builtin<T>(inputs[0]), to_builtin<T>(inputs[1 % Count]),
-                                        origins[Lane] % (2 * lanes)...);
+  // Casts in place of `to_builtin` and its inverse, which would be inlined into every one of many patterns.
+  using Builtin = builtin_t<T>;
+  auto result =
+      __builtin_shufflevector(Builtin(inputs[0].data), Builtin(inputs[1 % Count].data), origins[Lane] % (2 * lanes)...);
   if constexpr (Count > 2) {
-    result = __builtin_shufflevector(result, to_builtin<T>(inputs[2]),
+    result = __builtin_shufflevector(result, Builtin(inputs[2].data),
                                      (origins[Lane] / lanes == 2 ? origins[Lane] - lanes : Lane)...);
   }
   if constexpr (Count > 3) {
-    result = __builtin_shufflevector(result, to_builtin<T>(inputs[3]),
+    result = __builtin_shufflevector(result, Builtin(inputs[3].data),
                                      (origins[Lane] / lanes == 3 ? origins[Lane] - 2 * lanes : Lane)...);
   }
-  return from_builtin<T>(result);
+  return decltype(Register<T>::data)(result);
 }
 
 /// `Lanes` values of `T` at any address, whatever type the bytes there have.

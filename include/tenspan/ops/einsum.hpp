@@ -17,7 +17,7 @@ namespace tenspan {
 namespace detail::inline TENSPAN_ISA {
 
 /// The labels of `labels` that are among `others`, or those that are not.
-inline std::string filter_labels(std::string_view labels, std::string_view others, bool among) {
+std::string filter_labels(const auto& labels, std::string_view others, bool among) {
   std::string kept;
   for (const char label : labels) {
     if ((others.find(label) != std::string_view::npos) == among) kept.push_back(label);
@@ -29,7 +29,7 @@ inline std::string filter_labels(std::string_view labels, std::string_view other
 template <class T, class S>
 class Contraction {
  public:
-  Contraction(const EinsumEquation& equation, List<TensorSpan<const T, S>> operands) : equation_(equation) {
+  Contraction(const EinsumEquation<>& equation, List<TensorSpan<const T, S>> operands) : equation_(equation) {
     for (const auto& operand : operands) terms_.push_back(take_diagonals(operand, equation.input(terms_.size())));
     for (Term& term : terms_) drop_broadcast_axes(term);
   }
@@ -147,7 +147,7 @@ class Contraction {
     return {result.view(equation_.shape_of(batch + rows + columns)), batch + rows + columns};
   }
 
-  const EinsumEquation& equation_;
+  const EinsumEquation<>& equation_;
   std::vector<Term> terms_;
 };
 
@@ -155,7 +155,7 @@ template <class T, class S, Destination Out>
 auto evaluate_einsum(std::string_view text, List<TensorSpan<const T, S>> operands, const Out& out) {
   std::vector<Shape> shapes;
   for (const auto& operand : operands) shapes.push_back(operand.shape());
-  const EinsumEquation equation(text, shapes);
+  const EinsumEquation<> equation(text, shapes);
   const Tensor<const T, Dense<S>> result = Contraction<T, S>(equation, operands).run();
   if constexpr (!is_into<Out>) {
     // Views of operands own nothing, so a result with memory is new and can be handed over.

@@ -17,6 +17,8 @@ namespace tenspan::detail {
 
 /// An einsum equation, checked against its operands' shapes. Each axis has one character for a label: its letter, or
 /// for an axis under an ellipsis a control character that counts from the right, so that those axes line up.
+/// It is a template only so that a program that never uses it does not compile it.
+template <class Text = std::string>
 class EinsumEquation {
  public:
   /// Throws ValueError for a malformed equation and ShapeError for shapes that do not fit it.
@@ -116,7 +118,7 @@ class EinsumEquation {
   }
 
   std::string_view text_;
-  std::vector<std::string> inputs_;
+  std::vector<Text> inputs_;
   std::string output_;
   std::array<std::int64_t, 128> extents_{};
   std::int64_t ellipsis_rank_ = 0;

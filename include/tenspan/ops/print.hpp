@@ -26,7 +26,7 @@ class TensorPrinter {
   }
 
   /// Appends one block, taking its elements' words from `words` on.
-  [[gnu::cold]] void write(std::string& text, const std::string*& words, std::int64_t axis = 0) const {
+  [[gnu::cold]] void write(auto& text, const std::string*& words, std::int64_t axis = 0) const {
     const bool innermost = axis + 1 == layout_.rank();
     text.push_back('[');
     for (std::int64_t index = 0; index < layout_.shape()[axis]; index = after(axis, index)) {
@@ -55,7 +55,7 @@ class TensorPrinter {
     return skips ? std::max(index + 1, layout_.shape()[axis] - edge_items) : index + 1;
   }
 
-  void separate(std::string& text, std::int64_t axis, std::size_t next_width) const {
+  void separate(auto& text, std::int64_t axis, std::size_t next_width) const {
     const auto rank = static_cast<std::size_t>(layout_.rank());
     const auto depth = static_cast<std::size_t>(axis) + 1;
     const std::size_t column = text.size() - (text.rfind('\n') + 1);
