@@ -67,7 +67,7 @@ class ElementwiseDriver {
   }
 
   void run() const {
-    const std::int64_t capacity = direct_ ? task_elements / loop_.cost : capacity_;
+    const std::int64_t capacity = direct_ ? task_elements : capacity_;
     const std::int64_t height =
         plan_.kind == LoopKind::transposed ? std::min<std::int64_t>(plan_.axes[1].extent, 32) : 1;
     const Tiling tiling(plan_, std::max<std::int64_t>(capacity / height / 16 * 16, 16), capacity);
