@@ -61,7 +61,7 @@ TYPED_TEST_SUITE(HalfBatch, Halves, );
 TYPED_TEST(HalfBatch, LoadsEveryEncoding) {
   Arguments<TypeParam> halves;
   for (int bits = 0; bits < 1 << 16; ++bits) halves.add(TypeParam::from_bits(static_cast<std::uint16_t>(bits)));
-  const auto floats = evaluate<detail::Batch<float, 2>, float>(detail::Identity{}, halves);
+  const auto floats = evaluate<detail::Batch<float, 2>, float>(detail::Convert<float>{}, halves);
   for (std::size_t bits = 0; bits < floats.size(); ++bits) {
     ASSERT_EQ(ulp_error(floats[bits], static_cast<float>(halves.first[bits])), 0) << bits;
   }
@@ -73,7 +73,7 @@ TYPED_TEST(HalfBatch, StoresRoundAsScalarsDo) {
     const float next = TypeParam::from_bits(static_cast<std::uint16_t>(bits + 1));
     floats.add(TypeParam::from_bits(bits) / 2 + next / 2);
   }
-  const auto halves = evaluate<detail::Batch<float, 2>, TypeParam>(detail::Identity{}, floats);
+  const auto halves = evaluate<detail::Batch<float, 2>, TypeParam>(detail::Convert<float>{}, floats);
   for (std::size_t index = 0; index < halves.size(); ++index) {
     if (runs_on_bochs() && is_next_to_a_float16_tie(floats.first[index])) continue;
     const float expected = TypeParam(floats.first[index]);

@@ -25,10 +25,6 @@ namespace tenspan::detail::inline TENSPAN_ISA {
 template <class V>
 concept FloatLanes = std::floating_point<lane_t<V>>;
 
-struct Identity : OnAnything {
-  TENSPAN_CALL(V, V a) { return a; }
-};
-
 struct Add : OnAnything {
   TENSPAN_CALL(V, V a, V b) { return plus(a, b); }
 };
