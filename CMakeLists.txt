@@ -50,11 +50,13 @@ tenspan_add_library(native)
 target_link_libraries(tenspan_native INTERFACE tenspan::tenspan)
 target_compile_options(tenspan_native INTERFACE "$<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang,AppleClang>:-march=native>"
   "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-Xcompiler=-march=native>")
+target_compile_definitions(tenspan_native INTERFACE TENSPAN_NO_DISPATCH)
 
 tenspan_add_cuda_target(GLOBAL)
 if((TENSPAN_BUILD_CUDA_PROGRAMS OR TENSPAN_C_CUDA) AND NOT TARGET tenspan::cuda)
   message(FATAL_ERROR "The toolkit of ${CMAKE_CUDA_COMPILER} is older than CUDA 12, or lacks cuBLAS or cuSPARSE")
 endif()
+tenspan_add_compiled_target("${PROJECT_SOURCE_DIR}/src/compiled")
 tenspan_add_runtime_target("${PROJECT_SOURCE_DIR}/src/runtime")
 add_subdirectory(bindings/c)
 

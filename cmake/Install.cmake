@@ -45,9 +45,10 @@ configure_package_config_file("${CMAKE_CURRENT_LIST_DIR}/tenspanConfig.cmake.in"
 write_basic_package_version_file(tenspanConfigVersion.cmake COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
 install(FILES "${PROJECT_BINARY_DIR}/tenspanConfig.cmake" "${PROJECT_BINARY_DIR}/tenspanConfigVersion.cmake"
   "${CMAKE_CURRENT_LIST_DIR}/CudaTarget.cmake" "${CMAKE_CURRENT_LIST_DIR}/RuntimeTarget.cmake"
-  "${CMAKE_CURRENT_LIST_DIR}/IsolateObjects.cmake" "${CMAKE_CURRENT_LIST_DIR}/operator_library.map"
+  "${CMAKE_CURRENT_LIST_DIR}/CompiledTarget.cmake" "${CMAKE_CURRENT_LIST_DIR}/operator_library.map"
   "${CMAKE_CURRENT_LIST_DIR}/Compression.cmake" DESTINATION "${package_directory}")
-install(DIRECTORY "${PROJECT_SOURCE_DIR}/src/runtime" DESTINATION "${package_directory}")
+install(DIRECTORY "${PROJECT_SOURCE_DIR}/src/compiled" "${PROJECT_SOURCE_DIR}/src/runtime" DESTINATION "${package_directory}")
+install(FILES "${PROJECT_SOURCE_DIR}/tools/tenspan_gdb.py" DESTINATION "${CMAKE_INSTALL_DATADIR}/tenspan")
 
 if(TENSPAN_BUILD_C)
   install(FILES "${PROJECT_SOURCE_DIR}/bindings/c/include/tenspan/tenspan.h"

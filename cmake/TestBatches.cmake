@@ -2,7 +2,7 @@
 # CMake's unity builds do not keep their names apart, nor cover CUDA before 3.31.
 include_guard(GLOBAL)
 
-set(TENSPAN_TEST_BATCH 9 CACHE STRING "The most test files to compile as one")
+set(TENSPAN_TEST_BATCH 24 CACHE STRING "The most test files to compile as one")
 
 # Writes a file that includes the headers and then the sources. Each source's namespace becomes one of its own inside
 # that, so that two may use the same names.

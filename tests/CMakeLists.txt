@@ -1,5 +1,5 @@
 # Every test carries one label: the name of its area, or compile_errors, structure, headers, package, linking, peers,
-# mpi, manual, runtime, c, onnx, stress, dotnet, or one of those in cuda/.
+# mpi, manual, debugger, runtime, c, onnx, stress, dotnet, or one of those in cuda/.
 include(GoogleTest)
 include("${PROJECT_SOURCE_DIR}/cmake/TestBatches.cmake")
 include("${PROJECT_SOURCE_DIR}/cmake/TestFlags.cmake")
@@ -9,6 +9,9 @@ set(TENSPAN_TEST_FILES "" CACHE STRING "Patterns of the test files to build, suc
 set(TENSPAN_TEST_EMULATOR "" CACHE STRING "Command that runs a test program which this CPU cannot")
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(tests_directory "${CMAKE_CURRENT_SOURCE_DIR}")
+tenspan_test_kernels(kernels)
+tenspan_warning_flags(warnings)
+target_compile_options(tenspan_compiled PRIVATE ${warnings})
 
 file(GLOB sources CONFIGURE_DEPENDS support/*.cpp)
 _tenspan_add_batch(support_batch support/all.cpp ${sources})
@@ -25,8 +28,12 @@ function(add_test_support name)
   set(flags ${warnings} ${optimization} ${sanitizers} ${ARGN})
   target_compile_options(${name} PUBLIC "$<$<COMPILE_LANGUAGE:CXX>:${flags}>")
   target_link_options(${name} PUBLIC ${sanitizers})
-  target_link_libraries(${name} PUBLIC tenspan::interop GTest::gtest_main
+  target_link_libraries(${name} PUBLIC ${kernels} tenspan::interop GTest::gtest_main
     $<TARGET_NAME_IF_EXISTS:GTest::gmock>)
+  # GCC collects its garbage less often, which saves it a twentieth of its time.
+  target_compile_options(${name} PUBLIC "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:--param=ggc-min-heapsize=1048576>")
+  # Otherwise a compiler cache could not keep what uses the precompiled header.
+  target_compile_options(${name} PUBLIC "$<$<COMPILE_LANG_AND_ID:CXX,Clang>:SHELL:-Xclang -fno-pch-timestamp>")
   # None of our own headers: an edit to one would rebuild every test, and a missing include would go unseen.
   target_precompile_headers(${name} PRIVATE
     <gtest/gtest.h> <algorithm> <atomic> <complex> <functional> <mutex> <random> <ranges> <span> <thread>)
@@ -155,6 +162,7 @@ if(UNIX AND NOT CMAKE_CROSSCOMPILING)
   add_subdirectory(package)
   add_subdirectory(peers)
   add_subdirectory(manual)
+  add_subdirectory(debugger)
 endif()
 if(CMAKE_SYSTEM_NAME STREQUAL Linux AND CMAKE_CXX_COMPILER_ID STREQUAL Clang)
   add_subdirectory(fuzz)

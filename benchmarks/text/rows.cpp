@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <random>
 #include <string>
-#include <tenspan/io/text_writer.hpp>
+#include <tenspan/io/text/writer.hpp>
 #include <utility>
 #include <vector>
 

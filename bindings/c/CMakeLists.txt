@@ -11,7 +11,7 @@ function(_tenspan_add_c_library target runtime)
   set(batch "")
   _tenspan_add_batch(batch ${target}_sources/all.cpp ${sources})
   add_library(${target} SHARED EXCLUDE_FROM_ALL ${batch})
-  _tenspan_configure_runtime_part(${target})
+  _tenspan_optimise(${target})
   set_target_properties(${target} PROPERTIES OUTPUT_NAME tenspan_c SOVERSION 1 CXX_VISIBILITY_PRESET hidden)
   target_compile_definitions(${target} PRIVATE "TENSPAN_VERSION=\"${tenspan_VERSION}\"")
   target_include_directories(${target} PRIVATE "${tenspan_SOURCE_DIR}/src/runtime"

@@ -24,7 +24,7 @@
 #include "tenspan/cuda/kernels/sort.hpp"
 #endif
 
-namespace tenspan::inline TENSPAN_ISA {
+namespace tenspan::inline TENSPAN_BUILD {
 
 /// Starts `to<To>(a, into(out))` on the current stream, and returns the event that ends it. Both tensors are kept alive
 /// until then, but must not be changed. The copy overlaps the host's work only if the host's side is `Pinned`.
@@ -50,4 +50,4 @@ auto to_async(const A& a, NewResult place = {}) {
   return cuda::Pending(std::move(result), done);
 }
 
-}  // namespace tenspan::inline TENSPAN_ISA
+}  // namespace tenspan::inline TENSPAN_BUILD

@@ -8,6 +8,7 @@
 #include "tenspan/sparse/create.hpp"
 #include "tenspan/sparse/embedding.hpp"
 #include "tenspan/sparse/functions.hpp"
+#include "tenspan/sparse/instances.hpp"
 #include "tenspan/sparse/join.hpp"
 #include "tenspan/sparse/matmul.hpp"
 #include "tenspan/sparse/print.hpp"

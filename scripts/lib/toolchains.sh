@@ -21,16 +21,6 @@ cpu_runs() {
   esac
 }
 
-widest_instruction_set() {
-  local candidate
-  for candidate in avx512 avx2 sse2 neon native; do
-    if cpu_runs "$candidate"; then
-      echo "$candidate"
-      return
-    fi
-  done
-}
-
 # Ends a suite that cannot run here: aloud, and as a failure in CI.
 skip() {
   [[ ${CI:-} != true ]] || fail "cannot skip a suite in CI: $*"

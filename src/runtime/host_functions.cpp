@@ -4,7 +4,7 @@
 #include <new>
 
 #include "foreign_call.hpp"
-#include "tenspan/cpu/parallel.hpp"
+#include "tenspan/cpu/threads/parallel.hpp"
 #include "tenspan/random/generator.hpp"
 
 namespace tenspan::detail {

@@ -6,12 +6,11 @@
 #include <string>
 
 #include "catalogue.hpp"
+#include "tenspan/cpu/table/instruction_set.hpp"
 #include "tenspan/runtime/registry.hpp"
 
 extern "C" {
-const tenspan::detail::KernelBuild* tenspan_kernels_baseline();
-const tenspan::detail::KernelBuild* tenspan_kernels_avx2();
-const tenspan::detail::KernelBuild* tenspan_kernels_avx512();
+const tenspan::detail::KernelBuild* tenspan_kernels_host();
 const tenspan::detail::KernelBuild* tenspan_kernels_cuda();
 }
 
@@ -19,24 +18,8 @@ namespace tenspan {
 namespace detail {
 namespace {
 
-/// The build for the widest instruction set that this processor and its system allow.
-const KernelBuild& widest_build() {
-#if defined(TENSPAN_HAS_AVX2) || defined(TENSPAN_HAS_AVX512)
-  __builtin_cpu_init();
-#endif
-#if defined(TENSPAN_HAS_AVX512)
-  if (__builtin_cpu_supports("x86-64-v4")) return *tenspan_kernels_avx512();
-#endif
-#if defined(TENSPAN_HAS_AVX2)
-  if (__builtin_cpu_supports("x86-64-v3")) return *tenspan_kernels_avx2();
-#endif
-  return *tenspan_kernels_baseline();
-}
-
-/// A kernel of a later build replaces that of an earlier one.
 std::vector<const KernelBuild*> builds() {
-  std::vector list{tenspan_kernels_baseline()};
-  if (&widest_build() != list[0]) list.push_back(&widest_build());
+  std::vector list{tenspan_kernels_host()};
 #if defined(TENSPAN_HAS_CUDA)
   list.push_back(tenspan_kernels_cuda());
 #endif
@@ -120,7 +103,7 @@ const Records& standard_records() {
 }
 
 const SpaceSupport& space_support(std::string_view space) {
-  if (space == Host::name) return *tenspan_kernels_baseline()->support;
+  if (space == Host::name) return *tenspan_kernels_host()->support;
 #if defined(TENSPAN_HAS_CUDA)
   if (space == tenspan_kernels_cuda()->space) return *tenspan_kernels_cuda()->support;
 #endif
@@ -129,6 +112,6 @@ const SpaceSupport& space_support(std::string_view space) {
 
 }  // namespace detail
 
-std::string_view operator_instruction_set() { return detail::widest_build().instruction_set; }
+std::string_view operator_instruction_set() { return instruction_set(); }
 
 }  // namespace tenspan

@@ -1,7 +1,7 @@
 #pragma once
 
-// The library's own operators. The files in kernels/ are compiled once for each target, which is an instruction set or
-// CUDA, and each such build is reached through one C function alone.
+// The library's own operators. The files in kernels/ are compiled once for the host and once for CUDA, and each
+// such build is reached through one C function alone.
 
 #include <string_view>
 
@@ -28,9 +28,7 @@ struct KernelRow {
 
 /// One build of the kernels.
 struct KernelBuild {
-  std::string_view instruction_set;
   std::string_view space;
-  /// Null in a build that leaves this to the baseline one.
   const SpaceSupport* support;
   /// Hands over each row, which does not outlive that.
   void (*list_rows)(FunctionRef<void(const KernelRow&)> take);

@@ -34,7 +34,7 @@ function(add_c_program source library)
   if(sanitizers)
     # The sanitizer's library must be that of the C++ compiler.
     set_target_properties(${program} PROPERTIES LINKER_LANGUAGE CXX)
-  elseif(TENSPAN_TEST_QEMU AND TARGET tenspan_runtime_avx2)
+  elseif(TENSPAN_TEST_QEMU AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
     add_c_test(${name}.with_no_avx "${TENSPAN_TEST_QEMU}" -cpu qemu64 $<TARGET_FILE:${program}>)
     set_tests_properties(c.${name}.with_no_avx PROPERTIES ENVIRONMENT TENSPAN_TEST_INSTRUCTION_SET=SSE2)
   endif()

@@ -6,7 +6,7 @@
 
 #include "core/checks.hpp"
 #include "tenspan/core/pool.hpp"
-#include "tenspan/cpu/workspace.hpp"
+#include "tenspan/cpu/memory/workspace.hpp"
 
 namespace core_tests {
 namespace {

@@ -101,6 +101,20 @@ TEST(TensorSpan, KeepsItsDeviceAndChecksItsArguments) {
   EXPECT_THROW(Span(values, {2, 2}, {1}), ts::ShapeError);
 }
 
+#if !defined(NDEBUG)
+TEST(Elements, AreCheckedForRankAndBoundsWithoutNdebug) {
+  const Writable matrix = numbered({2, 3});
+  EXPECT_EQ(matrix(1, 2), 5);
+  EXPECT_TRUE(refuses<ts::IndexError>([&] { return matrix(1, 0, 7); }, "index (1, 0, 7) does not fit shape (2, 3)"));
+  EXPECT_TRUE(refuses<ts::IndexError>([&] { return matrix(1); }));
+  EXPECT_TRUE(refuses<ts::IndexError>([&] { return matrix(); }));
+  EXPECT_TRUE(refuses<ts::IndexError>([&] { return matrix(2, 0); }));
+  EXPECT_TRUE(refuses<ts::IndexError>([&] { return Span(matrix)(0, -1); }));
+  EXPECT_TRUE(refuses<ts::IndexError>([&] { return matrix(std::size_t{0}, SIZE_MAX); }));
+  EXPECT_TRUE(refuses<ts::IndexError>([&] { return numbered({0})(0); }));
+}
+#endif
+
 TEST(FixedSpan, AddressesTheSameElements) {
   const Writable view = numbered({2, 3, 4}).permute({2, 0, 1}).flip({0});
   const auto fixed = view.fixed_span<3>();

@@ -87,7 +87,7 @@ TEST(SortKernel, SortsOneLongLine) {
   check_long_lines<uint64_t>(sort);
 }
 
-#if TENSPAN_AVX512
+#if TENSPAN_SIMD && TENSPAN_FLAGS_RANK >= 5
 TEST(SortKernel, FinishesByDigitsAfterTooManySplits) {
   check_long_lines<uint32_t>([](std::vector<uint32_t>& line, int64_t length) {
     std::vector<uint32_t> spare(line.size());

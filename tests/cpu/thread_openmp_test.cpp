@@ -1,8 +1,8 @@
 #include <atomic>
 
 #include "core/checks.hpp"
-#include "tenspan/cpu/openmp.hpp"
-#include "tenspan/cpu/parallel.hpp"
+#include "tenspan/cpu/threads/openmp.hpp"
+#include "tenspan/cpu/threads/parallel.hpp"
 
 namespace core_tests {
 namespace {

@@ -11,7 +11,7 @@
 #include <thread>
 
 #include "core/checks.hpp"
-#include "tenspan/cpu/parallel.hpp"
+#include "tenspan/cpu/threads/parallel.hpp"
 #include "tenspan/ops/arithmetic.hpp"
 
 namespace core_tests {

@@ -5,7 +5,7 @@
 #include <thread>
 
 #include "core/checks.hpp"
-#include "tenspan/cpu/parallel.hpp"
+#include "tenspan/cpu/threads/parallel.hpp"
 #include "tenspan/ops/arithmetic.hpp"
 #include "tenspan/ops/reduce.hpp"
 

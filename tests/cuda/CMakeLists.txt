@@ -52,7 +52,7 @@ function(simulate target)
   target_compile_definitions(${target} PRIVATE TENSPAN_CUDA_KERNELS=1 TENSPAN_NO_SIMD)
   target_compile_options(${target} PRIVATE ${warnings} ${optimization} ${sanitizers})
   target_link_options(${target} PRIVATE ${sanitizers})
-  target_link_libraries(${target} PRIVATE tenspan::tenspan tenspan_simulation)
+  target_link_libraries(${target} PRIVATE ${kernels} tenspan_simulation)
 endfunction()
 
 file(GLOB examples CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/examples/*.cu")

@@ -1,5 +1,5 @@
 #include "fuzz/sparse_target.hpp"
-#include "tenspan/io/libsvm_reader.hpp"
+#include "tenspan/io/libsvm/reader.hpp"
 
 namespace {
 

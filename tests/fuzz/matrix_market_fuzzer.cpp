@@ -1,7 +1,7 @@
 #include <complex>
 
 #include "fuzz/sparse_target.hpp"
-#include "tenspan/io/matrix_market_reader.hpp"
+#include "tenspan/io/matrix_market/reader.hpp"
 
 namespace {
 

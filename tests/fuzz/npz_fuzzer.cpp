@@ -1,5 +1,5 @@
 #include "fuzz/sparse_target.hpp"
-#include "tenspan/io/sparse_npz_reader.hpp"
+#include "tenspan/io/sparse_npz/reader.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t count) {
   const std::string path = fuzz::file_with(bytes, count);

@@ -9,7 +9,7 @@
 #include <optional>
 #include <string>
 
-#include "tenspan/io/archive.hpp"
+#include "tenspan/io/arrays/archive.hpp"
 
 namespace fuzz {
 

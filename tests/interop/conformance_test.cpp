@@ -3,7 +3,7 @@
 #include <thread>
 
 #include "core/checks.hpp"
-#include "tenspan/cpu/parallel.hpp"
+#include "tenspan/cpu/threads/parallel.hpp"
 
 namespace core_tests {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "io/text_files.hpp"
 #include "support/random.hpp"
-#include "tenspan/io/read_number.hpp"
+#include "tenspan/io/text/read_number.hpp"
 
 namespace core_tests {
 namespace {

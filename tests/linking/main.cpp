@@ -1,4 +1,5 @@
-// With the argument "exchange" the two units pass tensors to each other. Otherwise only the baseline unit runs.
+// The first argument is the instruction set that the baseline unit should choose. With a second the two units pass
+// tensors to each other; otherwise only the baseline unit runs.
 
 #include <cstdio>
 #include <string_view>
@@ -27,9 +28,11 @@ bool units_exchange_tensors() {
 }  // namespace
 
 int main(int count, char** arguments) {
-  const bool exchange = count > 1 && std::string_view(arguments[1]) == "exchange";
-  const bool passed = units_agree_on_the_type() && (!exchange || units_exchange_tensors()) &&
-                      holds(baseline_unit.computes(), "the baseline unit computes") &&
-                      holds(tenspan::pool_statistics().live_blocks == 0, "every block was freed");
+  const bool exchange = count > 2;
+  const bool passed =
+      holds(count > 1 && baseline_unit.instruction_set() == arguments[1], "the choice is as expected") &&
+      units_agree_on_the_type() && (!exchange || units_exchange_tensors()) &&
+      holds(baseline_unit.computes(), "the baseline unit computes") &&
+      holds(tenspan::pool_statistics().live_blocks == 0, "every block was freed");
   return passed ? 0 : 1;
 }

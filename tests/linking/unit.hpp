@@ -3,6 +3,7 @@
 // unit.cpp is built twice, with and without AVX2, and defines the object that the macro UNIT names.
 
 #include <cstddef>
+#include <string_view>
 
 #include "tenspan/core/tensor.hpp"
 
@@ -16,6 +17,7 @@ struct Unit {
   float (*consume)(tenspan::Tensor<float> tensor);
   /// Whether views and ops of several kinds give the right results.
   bool (*computes)();
+  std::string_view (*instruction_set)();
 };
 
 extern const Unit baseline_unit;

@@ -15,8 +15,7 @@ foreach(frame IN ITEMS readme layers onnx host registry)
   add_frame(manual ${frame}.cpp ${check})
 endforeach()
 _tenspan_type_set(types float32)
-add_frame(manual new_op.cpp ${check} "-I${PROJECT_SOURCE_DIR}/src/runtime" -DTENSPAN_KERNEL_TYPES=${types}
-  -DTENSPAN_ALL_KERNEL_TYPES=${types} -DTENSPAN_KERNELS_REFINE_BASELINE=0)
+add_frame(manual new_op.cpp ${check} "-I${PROJECT_SOURCE_DIR}/src/runtime" -DTENSPAN_KERNEL_TYPES=${types})
 add_frame(manual shim.c "${CMAKE_C_COMPILER}" -std=c99 -fsyntax-only -pedantic-errors -Werror
   "-I${PROJECT_SOURCE_DIR}/include" "-I${PROJECT_SOURCE_DIR}/bindings/c/include")
 if(TENSPAN_TEST_PEERS)

@@ -1,9 +1,9 @@
-#include "tenspan/math/batch.hpp"
+#include "tenspan/math/simd.hpp"
 
 #include <functional>
 
 #include "math/sweep.hpp"
-#include "tenspan/math/logic.hpp"
+#include "tenspan/math/functions.hpp"
 
 namespace math_tests {
 namespace {

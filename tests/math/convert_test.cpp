@@ -1,4 +1,4 @@
-#include "tenspan/math/convert.hpp"
+#include "tenspan/math/functions.hpp"
 
 #include "math/sweep.hpp"
 

@@ -1,4 +1,4 @@
-#include "tenspan/math/exponential.hpp"
+#include "tenspan/math/functions.hpp"
 
 #include "math/sweep.hpp"
 
@@ -13,7 +13,7 @@ TEST(Accuracy, Tanh) {
   check_unary<detail::Tanh>([](auto x) { return std::tanh(x); }, 4, 400'000);
 }
 
-#if TENSPAN_AVX512
+#if TENSPAN_SIMD && TENSPAN_FLAGS_RANK >= 5
 // Builds for some processors do not reach it through `Tanh`.
 TEST(Accuracy, TanhFromItsTable) {
   const Arguments<float> arguments = whole_range<float>(40'000);
@@ -47,7 +47,8 @@ TEST(Exponential, BoundedFunctionsStayWithinOne) {
   using Batch = detail::Batch<float, 2>;
   for (const auto& results :
        {evaluate<Batch, float>(detail::Tanh{}, arguments), evaluate<Batch, float>(detail::Erf{}, arguments),
-        evaluate<Batch, float>(detail::Sigmoid{}, arguments)}) {
+        evaluate<Batch, float>(detail::Sigmoid{}, arguments), evaluate_by_kernel(detail::Tanh{}, arguments),
+        evaluate_by_kernel(detail::Erf{}, arguments), evaluate_by_kernel(detail::Sigmoid{}, arguments)}) {
     EXPECT_TRUE(std::ranges::none_of(results, [](float result) { return std::abs(result) > 1; }));
   }
 }

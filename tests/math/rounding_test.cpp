@@ -1,4 +1,4 @@
-#include "tenspan/math/arithmetic.hpp"
+#include "tenspan/math/functions.hpp"
 
 #include "math/sweep.hpp"
 
@@ -55,13 +55,15 @@ void check_extremes_pass_nan_on() {
   const Arguments<T> arguments = whole_plane<T>(1000);
   const auto least = evaluate<detail::Batch<T>, T>(detail::Minimum{}, arguments);
   const auto greatest = evaluate<detail::Batch<T>, T>(detail::Maximum{}, arguments);
+  const auto least_by_kernel = evaluate_by_kernel(detail::Minimum{}, arguments);
+  const auto greatest_by_kernel = evaluate_by_kernel(detail::Maximum{}, arguments);
   for (std::size_t index = 0; index < least.size(); ++index) {
     const T one = arguments.first[index];
     const T other = arguments.second[index];
-    for (const T result : {least[index], detail::Minimum{}(one, other)}) {
+    for (const T result : {least[index], least_by_kernel[index], detail::Minimum{}(one, other)}) {
       ASSERT_TRUE(std::isunordered(one, other) ? std::isnan(result) : result == std::min(one, other));
     }
-    for (const T result : {greatest[index], detail::Maximum{}(one, other)}) {
+    for (const T result : {greatest[index], greatest_by_kernel[index], detail::Maximum{}(one, other)}) {
       ASSERT_TRUE(std::isunordered(one, other) ? std::isnan(result) : result == std::max(one, other));
     }
   }

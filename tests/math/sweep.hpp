@@ -1,6 +1,7 @@
 #pragma once
 
-// Runs an elementwise function over many arguments, as scalars and as batches, and compares it with a reference.
+// Runs an elementwise function over many arguments, as scalars, as batches and through the table of kernels, and
+// compares it with a reference.
 
 #include <gtest/gtest.h>
 
@@ -14,8 +15,9 @@
 #include <random>
 #include <vector>
 
-#include "tenspan/math/batch.hpp"
+#include "tenspan/cpu/elementwise/elementwise.hpp"
 #include "tenspan/math/domain.hpp"
+#include "tenspan/math/simd.hpp"
 
 namespace math_tests {
 
@@ -58,6 +60,22 @@ std::vector<Result> evaluate(Function function, Arguments<T> arguments) {
     }
   }
   results.resize(count);
+  return results;
+}
+
+/// The same through the loop that the table of kernels has for this process's instruction set.
+template <class T, class Function>
+std::vector<T> evaluate_by_kernel(Function function, const Arguments<T>& arguments) {
+  std::vector<T> results(arguments.first.size());
+  const tenspan::Shape shape{results.size()};
+  const tenspan::TensorSpan<T> target(results.data(), shape);
+  const tenspan::TensorSpan<const T> first(arguments.first.data(), shape);
+  const tenspan::TensorSpan<const T> second(arguments.second.data(), shape);
+  if constexpr (std::is_invocable_v<Function, T>) {
+    detail::elementwise_kernel(tenspan::Cpu{}, function, target, first);
+  } else {
+    detail::elementwise_kernel(tenspan::Cpu{}, function, target, first, second);
+  }
   return results;
 }
 
@@ -183,6 +201,7 @@ void expect_matches(Function function, Reference reference, const Arguments<T>& 
     exact[index] = emulated ? reference(first, second) : reference(Wide<T>(first), Wide<T>(second));
   }
   expect_close("a scalar", evaluate<T, T>(function, arguments), exact, arguments, most_ulps);
+  expect_close("a kernel", evaluate_by_kernel(function, arguments), exact, arguments, most_ulps);
   using Batch = detail::Batch<T, std::derived_from<Function, detail::Interleaved> ? 2 : 1>;
   if constexpr (std::is_invocable_v<Function, Batch> || std::is_invocable_v<Function, Batch, Batch>) {
     expect_close("a batch", evaluate<Batch, T>(function, arguments), exact, arguments, most_ulps);

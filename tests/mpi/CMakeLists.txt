@@ -14,7 +14,7 @@ add_executable(tenspan_mpi_tests main.cpp ${sources})
 target_include_directories(tenspan_mpi_tests PRIVATE "${tests_directory}")
 target_compile_options(tenspan_mpi_tests PRIVATE ${warnings} ${optimization} ${sanitizers} ${instruction_set})
 target_link_options(tenspan_mpi_tests PRIVATE ${sanitizers})
-target_link_libraries(tenspan_mpi_tests PRIVATE tenspan::tenspan GTest::gtest MPI::MPI_CXX)
+target_link_libraries(tenspan_mpi_tests PRIVATE ${kernels} GTest::gtest MPI::MPI_CXX)
 add_custom_target(tenspan_mpi_suite)
 add_dependencies(tenspan_mpi_suite tenspan_mpi_tests)
 

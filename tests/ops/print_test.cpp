@@ -153,14 +153,36 @@ TEST(Print, ShowsOnlyTheEdgesOfALargeTensor) {
             " [0 1]]");
 }
 
-TEST(Print, IgnoresTheStreamsLocaleAndPrecision) {
+template <class... Manipulators>
+std::string streamed(const auto& tensor, Manipulators... manipulators) {
+  std::ostringstream stream;
+  (stream << ... << manipulators) << tensor;
+  return stream.str();
+}
+
+// The expected digits are printf's, with %g, %f and %e.
+TEST(Print, HonoursTheStreamsPrecisionAndNotation) {
+  const auto values = make<double>({3}, {3.14159265358979, -12.5, 0.1});
+  EXPECT_EQ(streamed(values, std::setprecision(3)), "[  3.14 -12.5    0.1 ]");
+  EXPECT_EQ(streamed(values, std::setprecision(12)), "[  3.14159265359 -12.5             0.1          ]");
+  EXPECT_EQ(streamed(values, std::fixed, std::setprecision(2)), "[  3.14 -12.50   0.10]");
+  EXPECT_EQ(streamed(values, std::fixed), "[  3.141593 -12.500000   0.100000]");
+  EXPECT_EQ(streamed(values, std::scientific, std::setprecision(1)), "[ 3.1e+00 -1.2e+01  1.0e-01]");
+  EXPECT_EQ(streamed(values.slice(0), std::fixed, std::setprecision(1)), "3.1");
+  EXPECT_EQ(streamed(make<double>({2}, {1e20, NAN}), std::fixed, std::setprecision(1)),
+            "[100000000000000000000.0                     nan]");
+  EXPECT_EQ(streamed(numbered({2}), std::fixed, std::setprecision(2)), "[0 1]");
+  EXPECT_EQ(streamed(values, std::defaultfloat), ts::to_string(values));
+}
+
+TEST(Print, IgnoresTheStreamsLocale) {
   struct DecimalComma : std::numpunct<char> {
     char do_decimal_point() const override { return ','; }
     std::string do_grouping() const override { return "\1"; }
   };
   std::ostringstream stream;
   stream.imbue(std::locale(stream.getloc(), new DecimalComma));
-  stream << std::setprecision(1) << make<double>({1}, {123.25}) << ' ' << ts::DType::float64;
+  stream << make<double>({1}, {123.25}) << ' ' << ts::DType::float64;
   EXPECT_EQ(stream.str(), "[123.25] float64");
 }
 

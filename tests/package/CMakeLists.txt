@@ -9,6 +9,7 @@ foreach(way IN ITEMS add_subdirectory fetch_content find_package bare_include)
   add_package_test(package ${way} ${way})
 endforeach()
 add_package_test(package runtime find_package runtime)
+add_package_test(package compiled fetch_content compiled)
 
 # Both ways get tenspan::cuda from one file, so each is tried with one kind of program.
 if(TENSPAN_BUILD_CUDA_PROGRAMS)

@@ -2,7 +2,7 @@
 # usage: use.sh WAY XSIMD_INCLUDE_DIRECTORY [PROGRAM [CMAKE_OPTION...]]
 # Builds and runs a user's program outside the checkout, reaching Tenspan in the given way. PROGRAM is host, which
 # needs nothing of CUDA, and with fetch_content is the demo; plain, which uses it from a .cpp file; kernels, a .cu
-# file; or runtime, which links the registry.
+# file; compiled, which links tenspan::compiled; or runtime, which links the registry.
 set -euo pipefail
 source "$(dirname "${BASH_SOURCE[0]}")/../../scripts/lib/common.sh"
 
@@ -16,7 +16,7 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 case $program in
   host) project=consumer ;;
-  runtime) project=runtime_consumer ;;
+  compiled | runtime) project=${program}_consumer ;;
   *) project=cuda_consumer ;;
 esac
 cp -R "$root/tests/package/$project" "$scratch/consumer"
@@ -43,10 +43,11 @@ check_flags() {
     host)
       expect_flags bystander "-std=gnu++14"
       expect_flags consumer "-std=gnu++20"
-      expect_flags tuned "-march=native -std=gnu++20"
+      expect_flags tuned "-DTENSPAN_NO_DISPATCH -march=native -std=gnu++20"
       ;;
-    runtime) expect_flags consumer "-std=gnu++20" ;;
-    plain) expect_flags consumer "-march=native -std=gnu++20" ;;
+    compiled) expect_flags consumer "-DTENSPAN_COMPILED=2049 -g -std=gnu++20" ;;
+    runtime) expect_flags consumer "-DTENSPAN_COMPILED=1 -std=gnu++20" ;;
+    plain) expect_flags consumer "-DTENSPAN_NO_DISPATCH -march=native -std=gnu++20" ;;
     kernels) expect_nvcc_flags -std=c++20 --Werror=cross-execution-space-call -Xcompiler=-march=native ;;
   esac
 }
@@ -58,10 +59,18 @@ build_with_cmake() {
   cmake --build build
 }
 
+expect_library_first() {
+  local commands
+  touch consumer/main.cpp
+  commands=$(cmake --build build --verbose)
+  grep -qE -e '--undefined=\S+ \S*libtenspan_compiled\.a .*main\.cpp\.o' <<<"$commands" ||
+    fail "tenspan::compiled is not linked before the program's own objects"
+}
+
 # A repository of the working tree, so that uncommitted changes are tested too.
 make_repository() {
   mkdir repository
-  cp -R "$root"/{CMakeLists.txt,bindings,cmake,include,src} repository
+  cp -R "$root"/{CMakeLists.txt,bindings,cmake,include,src,tools} repository
   git -C repository init --quiet --initial-branch=main
   git -C repository add .
   git -C repository -c user.name=test -c user.email=test@example.com -c commit.gpgsign=false commit --quiet -m Snapshot
@@ -84,7 +93,7 @@ case $way in
   add_subdirectory) build_with_cmake "-DTENSPAN_SOURCE=$root" ;;
   fetch_content)
     make_repository
-    cp "$root/examples/principal_components.cpp" consumer/main.cpp
+    [[ $program != host ]] || cp "$root/examples/principal_components.cpp" consumer/main.cpp
     build_with_cmake "-DTENSPAN_SOURCE=$scratch/repository"
     ;;
   find_package)
@@ -98,5 +107,7 @@ case $way in
   *) usage_error "unknown way: $way" ;;
 esac
 build/consumer
+[[ $program != runtime ]] || build/typed
+[[ $program != compiled ]] || expect_library_first
 [[ $program != host || $way == bare_include ]] || build/exchanger
 [[ $program != host || $(ldd build/consumer) != *libcu* ]] || fail "a program for the host links CUDA"

@@ -5,7 +5,7 @@
 #include "any.hpp"
 #include "libraries.hpp"
 #include "support/philox.hpp"
-#include "tenspan/cpu/parallel.hpp"
+#include "tenspan/cpu/threads/parallel.hpp"
 #include "tenspan/random/generator.hpp"
 
 namespace tenspan_test {

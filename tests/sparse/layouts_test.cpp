@@ -1,3 +1,6 @@
+#include <iomanip>
+#include <sstream>
+
 #include "sparse/samples.hpp"
 
 namespace tenspan_test {
@@ -25,6 +28,9 @@ TEST(SparseCreate, SharesValuesAndBorrowsIndicesOnlyWhenAsked) {
   EXPECT_EQ(ts::AnyTensor(a).layout_name(), "csr");
   EXPECT_EQ((ts::AnyTensor(a).as<const float, Csr>().nnz()), 3);
   EXPECT_EQ(ts::to_string(a), "csr (3, 4)\nrow_offsets [0 2 2 3]\ncolumn_indices [0 3 1]\nvalues [5. 6. 7.]");
+  std::ostringstream stream;
+  stream << std::fixed << std::setprecision(2) << a;
+  EXPECT_TRUE(stream.str().ends_with("column_indices [0 3 1]\nvalues [5.00 6.00 7.00]")) << stream.str();
 }
 
 TEST(SparseCreate, CopiesIndicesThatTheCallerCanStillReach) {

@@ -54,3 +54,13 @@ endforeach()
 add_header_test(cuda.hpp.with_kernels cuda.hpp ${with_kernels})
 add_includer(plain_headers "${plain_headers}" ${instruction_set})
 add_includer(every_header "${every_header}" ${with_kernels})
+
+# Gives clang-tidy the sources of tenspan::compiled as one file, with one element type and the widest loops.
+file(GLOB sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/compiled/*.cpp")
+set(batch "")
+_tenspan_add_batch(batch compiled_sources.cpp ${sources})
+_tenspan_type_set(types float32)
+add_library(tenspan_compiled_includer OBJECT EXCLUDE_FROM_ALL ${batch})
+target_compile_definitions(tenspan_compiled_includer PRIVATE TENSPAN_COMPILED=${types} TENSPAN_DEFINES_SHARED=1
+  TENSPAN_DEFINE_COPIES= TENSPAN_BUILD_AVX2=0 TENSPAN_BUILD_AVX512=1)
+target_link_libraries(tenspan_compiled_includer PRIVATE tenspan::tenspan)

@@ -63,7 +63,7 @@ function(find_single_includer out subject pattern)
   set(${out} "${includers}" PARENT_SCOPE)
 endfunction()
 
-file(GLOB_RECURSE headers RELATIVE "${HEADERS}" "${HEADERS}/*.hpp" "${HEADERS}/*.cuh" "${HEADERS}/*.h")
+file(GLOB_RECURSE headers RELATIVE "${HEADERS}" "${HEADERS}/*.hpp" "${HEADERS}/*.inl" "${HEADERS}/*.cuh" "${HEADERS}/*.h")
 foreach(header IN LISTS headers)
   check_order("${header}")
 endforeach()

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <span>
 
-#include "tenspan/io/byte_source.hpp"
+#include "tenspan/io/files/byte_source.hpp"
 #include "tenspan/runtime/c_values.hpp"
 #include "tenspan/tenspan.h"
 

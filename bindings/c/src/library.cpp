@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "boundary.hpp"
-#include "tenspan/cpu/parallel.hpp"
+#include "tenspan/cpu/threads/parallel.hpp"
 #include "tenspan/random/generator.hpp"
 #include "tenspan/runtime/registry.hpp"
 
@@ -29,9 +29,11 @@ int32_t tenspan_api_version() { return TENSPAN_API_VERSION; }
 
 const char* tenspan_version() { return TENSPAN_VERSION; }
 
-// It views a string literal.
 const char* tenspan_instruction_set() {
-  return operator_instruction_set().data();  // NOLINT(bugprone-suspicious-stringview-data-usage)
+  const char* name = "";
+  // It views a string literal.
+  guarded([&] { name = operator_instruction_set().data(); });  // NOLINT(bugprone-suspicious-stringview-data-usage)
+  return name;
 }
 
 const char* tenspan_last_error() { return last_error; }

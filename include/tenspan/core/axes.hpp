@@ -56,7 +56,7 @@ class AxisSet {
 };
 
 /// The axes 0 to `rank - 1`.
-inline Axes all_axes(std::int64_t rank) {
+TENSPAN_SHARED Axes all_axes(std::int64_t rank) {
   Axes axes;
   for (std::int64_t axis = 0; axis < rank; ++axis) axes.push_back(axis);
   return axes;

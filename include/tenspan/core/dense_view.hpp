@@ -16,6 +16,13 @@
 #include "tenspan/core/space.hpp"
 #include "tenspan/core/view_layouts.hpp"
 
+// It is a template argument, so that the linker cannot give a file that checks the code of one that does not.
+#if defined(NDEBUG)
+#define TENSPAN_CHECKS_INDICES false
+#else
+#define TENSPAN_CHECKS_INDICES true
+#endif
+
 namespace tenspan {
 
 template <class T, Space S>
@@ -25,7 +32,32 @@ class TensorSpan;
 
 namespace tenspan::detail {
 
+[[noreturn, gnu::cold]] TENSPAN_OUTLINED void refuse_index(const Shape& shape, const Shape& index) {
+  fail<IndexError>("operator(): index {} does not fit shape {}", index, shape);
+}
+
+template <class A>
+concept HasShape = requires(const A& a) { a.shape(); };
+
+template <class Number>
+Number refuse_as_number() {
+  constexpr bool is_condition = std::same_as<Number, bool>;
+  static_assert(
+      !is_condition,
+      "a tensor is not a condition: add .item() for its one element, as in sum(a).item() > 3 or all(mask).item()");
+  static_assert(is_condition, "a tensor is not a number: add .item() for its one element, as in sum(a).item()");
+  return {};
+}
+
 namespace exposed {
+
+/// What `a[i]` gives after its compile error, so that the code round it adds no second one.
+template <class T>
+struct Misindexed {
+  Misindexed& operator[](std::int64_t /*index*/) { return *this; }
+  Misindexed& operator=(const T& /*value*/) { return *this; }
+  operator T() const { return {}; }
+};
 
 /// The members that a dense `Tensor` and a `TensorSpan` share: all that looks at elements or makes a view.
 /// `Derived` has `data()`, `layout()`, and `rebind(data, layout)`, which makes another view of its own kind.
@@ -67,14 +99,23 @@ class DenseView {
     return strides()[axis.resolve("stride", rank())];
   }
 
-  /// The element at the given indices, one for each axis and none negative. Unchecked; see `at`.
-  template <Count... Indices>
+  /// The element at the given indices, one for each axis and none negative. Unless `NDEBUG` is defined, host code
+  /// throws IndexError if there is none; `at` always does.
+  template <Count... Indices, bool Checks = TENSPAN_CHECKS_INDICES>
   TENSPAN_HOST_DEVICE detail::element_reference_t<T> operator()(Indices... indices) const {
     if constexpr (std::same_as<Derived, TensorSpan<T, S>>) {
       require_span_access<S>();
     } else {
       require_host_access<S>();
     }
+#if !defined(__CUDA_ARCH__)
+    if constexpr (Checks) {
+      [[maybe_unused]] const std::int64_t* extent = shape().data();
+      if (rank() != sizeof...(Indices) ||
+          ((static_cast<std::uint64_t>(indices) >= static_cast<std::uint64_t>(*extent++)) || ...))
+        refuse_index(shape(), {indices...});
+    }
+#endif
     std::int64_t offset = 0;
     [[maybe_unused]] const std::int64_t* stride = strides().data();
     ((offset += static_cast<std::int64_t>(indices) * *stride++), ...);
@@ -141,6 +182,16 @@ class DenseView {
   [[nodiscard]] auto slice(const Subscripts&... subscripts) const {
     return derive(slice_layout(self().layout(), {Subscript(subscripts)...}));
   }
+  /// Does not compile, and says why.
+  template <class... Subscripts>
+    requires(HasShape<Subscripts> || ...)
+  [[nodiscard]] auto slice(const Subscripts&... /*subscripts*/) const {
+    static_assert(never<Subscripts...>,
+                  "a slice is a view, so it takes no tensor: use extract(mask, a) or compress(mask, a, axis) for a "
+                  "mask, and take(a, indices, axis) for indices");
+    return slice();
+  }
+
   /// A range of one axis, and all of the others.
   [[nodiscard]] auto slice_axis(Axis axis, const Range& range) const {
     return derive(slice_axis_layout(self().layout(), axis, range));
@@ -189,6 +240,25 @@ class DenseView {
   /// Every window that has one extent for each axis.
   [[nodiscard]] auto sliding_window_view(const Shape& window) const {
     return sliding_window_view(window, all_axes(rank()));
+  }
+
+  /// These do not compile, and say why.
+  template <class Index>
+  Misindexed<value_type> operator[](const Index& /*index*/) const {
+    static_assert(never<Index>, "a tensor has no []: write a(i, j) for an element, and a.slice(i) for a row");
+    return {};
+  }
+
+  template <std::same_as<bool> Truth>
+  explicit operator Truth() const& {
+    return refuse_as_number<Truth>();
+  }
+
+  /// Only for a temporary, since it makes a call ambiguous whose overloads take a number or convert the tensor.
+  template <class Number>
+    requires std::is_arithmetic_v<Number>
+  operator Number() && {
+    return refuse_as_number<Number>();
   }
 
  private:

@@ -33,7 +33,7 @@ struct HostAllocatorSlot {
 };
 
 /// Asks once more if it fails while the library keeps idle memory, which may be what the allocator lacked.
-inline Memory allocate_from(HostAllocator& allocator, std::size_t bytes) {
+TENSPAN_SHARED Memory allocate_from(HostAllocator& allocator, std::size_t bytes) {
   try {
     Memory memory = allocator.allocate(bytes);
     if (memory || bytes == 0 || !release_idle_memory()) return memory;
@@ -43,7 +43,7 @@ inline Memory allocate_from(HostAllocator& allocator, std::size_t bytes) {
   return allocator.allocate(bytes);
 }
 
-[[gnu::noinline]] inline Memory allocate_replaced(std::size_t bytes) {
+TENSPAN_OUTLINED Memory allocate_replaced(std::size_t bytes) {
   auto& slot = process_wide<HostAllocatorSlot>();
   slot.mutex.lock();
   const std::shared_ptr<HostAllocator> allocator = slot.allocator;
@@ -51,11 +51,18 @@ inline Memory allocate_from(HostAllocator& allocator, std::size_t bytes) {
   return allocator != nullptr ? allocate_from(*allocator, bytes) : allocate_pooled(bytes);
 }
 
+TENSPAN_SHARED Memory allocate_on_host(std::size_t bytes) {
+  const bool replaced = HostAllocatorSlot::occupied.load(std::memory_order_relaxed);
+  Memory memory = replaced ? allocate_replaced(bytes) : allocate_pooled(bytes);
+  if (!memory && bytes > 0) fail<AllocationError>("cannot allocate {} bytes of host memory", bytes);
+  return memory;
+}
+
 }  // namespace detail
 
 /// Sends every later host allocation to `allocator`, or to the pool again if it is null, and returns the one before.
 /// Blocks that exist are released as they would have been.
-inline std::shared_ptr<HostAllocator> set_host_allocator(std::shared_ptr<HostAllocator> allocator) {
+TENSPAN_SHARED std::shared_ptr<HostAllocator> set_host_allocator(std::shared_ptr<HostAllocator> allocator) {
   auto& slot = detail::process_wide<detail::HostAllocatorSlot>();
   const std::lock_guard lock(slot.mutex);
   detail::HostAllocatorSlot::occupied.store(allocator != nullptr, std::memory_order_relaxed);
@@ -68,12 +75,7 @@ struct Host {
   static constexpr std::string_view name = "host";
 
   /// Uninitialised bytes. Throws AllocationError if they cannot be had.
-  static Memory allocate(std::size_t bytes) {
-    const bool replaced = detail::HostAllocatorSlot::occupied.load(std::memory_order_relaxed);
-    Memory memory = replaced ? detail::allocate_replaced(bytes) : detail::allocate_pooled(bytes);
-    if (!memory && bytes > 0) detail::fail<AllocationError>("cannot allocate {} bytes of host memory", bytes);
-    return memory;
-  }
+  static Memory allocate(std::size_t bytes) { return detail::allocate_on_host(bytes); }
 };
 
 }  // namespace tenspan

@@ -100,8 +100,8 @@ inline std::size_t checked_bytes(const char* op, const Layout& layout, std::size
 }
 
 /// Refuses foreign memory that cannot be addressed: null or misaligned data, or strides whose reach overflows.
-inline void check_addressable(const char* op, const void* data, const Layout& layout, std::size_t element_size,
-                              std::size_t alignment) {
+TENSPAN_SHARED void check_addressable(const char* op, const void* data, const Layout& layout, std::size_t element_size,
+                                      std::size_t alignment) {
   if (layout.size() > 0 && data == nullptr) fail<ValueError>("{}: null data for shape {}", op, layout.shape());
   if (reinterpret_cast<std::uintptr_t>(data) % alignment != 0) {
     fail<ValueError>("{}: the data is not aligned to the {} bytes that its type needs", op, alignment);

@@ -107,7 +107,7 @@ struct LoopPlan {
 };
 
 /// Sets the plan's kind, and moves next to the innermost axis the one along which a transposed operand is contiguous.
-inline void classify(LoopPlan& plan) {
+TENSPAN_SHARED void classify(LoopPlan& plan) {
   for (int operand = 0; operand < plan.operands; ++operand) {
     const std::int64_t stride = plan.axes[0].strides[operand];
     if (stride == 0 || stride == 1) continue;
@@ -122,7 +122,7 @@ inline void classify(LoopPlan& plan) {
 }
 
 /// The loop over `shape` in row-major order, with each layout broadcast to it. A null layout is a constant.
-[[gnu::noinline]] inline LoopPlan plan_ordered_loop(const Shape& shape, List<const Layout*> layouts) {
+TENSPAN_OUTLINED LoopPlan plan_ordered_loop(const Shape& shape, List<const Layout*> layouts) {
   LoopPlan plan;
   plan.operands = static_cast<int>(layouts.size());
   for (std::int64_t axis = shape.size() - 1; axis >= 0; --axis) {
@@ -137,7 +137,7 @@ inline void classify(LoopPlan& plan) {
 }
 
 /// The loop over `shape` in the order that suits the first layout, which is the output's.
-[[gnu::noinline]] inline LoopPlan plan_loop(const Shape& shape, List<const Layout*> layouts) {
+TENSPAN_OUTLINED LoopPlan plan_loop(const Shape& shape, List<const Layout*> layouts) {
   LoopPlan plan = plan_ordered_loop(shape, layouts);
   plan.order_by(0);
   plan.merge_axes();

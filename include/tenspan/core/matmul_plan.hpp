@@ -17,7 +17,7 @@ struct MatmulPlan {
 };
 
 /// Throws ShapeError if the shapes cannot be multiplied.
-inline MatmulPlan plan_matmul(const char* op, const Shape& left, const Shape& right) {
+TENSPAN_SHARED MatmulPlan plan_matmul(const char* op, const Shape& left, const Shape& right) {
   if (left.empty() || right.empty()) {
     fail<ShapeError>("{}: cannot multiply {} by {}: a scalar has no axis to sum over", op, left, right);
   }
@@ -57,8 +57,8 @@ struct MatmulLoop {
   LoopAxis depth;
 };
 
-inline MatmulLoop plan_matmul_loop(const MatmulPlan& plan, const Layout& result, const Layout& left,
-                                   const Layout& right) {
+TENSPAN_SHARED MatmulLoop plan_matmul_loop(const MatmulPlan& plan, const Layout& result, const Layout& left,
+                                           const Layout& right) {
   const auto from_end = [](const Layout& layout, std::int64_t back) { return layout.strides()[layout.rank() - back]; };
   MatmulLoop loop{.batch{}, .rows{.extent = plan.rows}, .columns{.extent = plan.columns}, .depth{.extent = plan.depth}};
   if (left.rank() > 1) loop.rows = {plan.rows, {result.strides()[plan.batch_rank], from_end(left, 2), 0}};

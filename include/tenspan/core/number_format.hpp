@@ -6,6 +6,7 @@
 #include <charconv>
 #include <cmath>
 #include <cstddef>
+#include <cstdint>
 #include <cstdlib>
 #include <limits>
 #include <string>
@@ -25,12 +26,24 @@ void pad_right(auto& text, std::size_t width, char fill = ' ') {
   if (text.size() < width) text.append(width - text.size(), fill);
 }
 
+/// What a stream's flags ask of real numbers.
+struct NumberStyle {
+  enum class Kind : std::uint8_t { shortest, significant, fixed, scientific };
+
+  /// Whether the precision counts decimals, all of which are shown.
+  [[nodiscard]] bool has_decimals() const { return kind == Kind::fixed || kind == Kind::scientific; }
+
+  Kind kind = Kind::shortest;
+  int precision = 0;
+};
+
 /// Writes real numbers so that their points line up.
 template <class Real>
 class FloatColumn {
  public:
   /// `signed_always` puts a plus before numbers that are not negative.
-  [[gnu::cold]] FloatColumn(List<double> values, bool signed_always) : signed_always_(signed_always) {
+  [[gnu::cold]] FloatColumn(List<double> values, bool signed_always, NumberStyle style)
+      : style_(style), signed_always_(signed_always) {
     double smallest = std::numeric_limits<double>::infinity();
     double largest = 0;
     for (const double value : values) {
@@ -38,9 +51,9 @@ class FloatColumn {
       smallest = std::min(smallest, std::abs(value));
       largest = std::max(largest, std::abs(value));
     }
-    scientific_ = largest >= largest_plain || smallest < narrow(1e-4) || narrow(largest / smallest) > 1000;
+    scientific_ = needs_exponent(smallest, largest);
     for (const double value : values) {
-      if (std::isfinite(value)) widen_for(split(value, shortest_precision(value)));
+      if (std::isfinite(value)) widen_for(split(value, decimals_of(value)));
     }
     for (const double value : values) {
       if (!std::isfinite(value) && name(value).size() > width()) whole_width_ += name(value).size() - width();
@@ -53,7 +66,7 @@ class FloatColumn {
       pad_left(text, width());
       return text;
     }
-    Parts parts = split(value, scientific_ ? static_cast<int>(fraction_width_) : shortest_precision(value));
+    Parts parts = split(value, scientific_ ? static_cast<int>(fraction_width_) : decimals_of(value));
     pad_left(parts.whole, whole_width_);
     pad_right(parts.fraction, fraction_width_, scientific_ ? '0' : ' ');
     if (scientific_) parts.exponent.insert(2, exponent_width_ - std::min(exponent_width_, parts.exponent.size()), '0');
@@ -81,9 +94,33 @@ class FloatColumn {
   }
 
   [[nodiscard]] std::string digits(double value, int precision) const {
-    char text[64];
-    const auto style = scientific_ ? std::chars_format::scientific : std::chars_format::fixed;
-    return {text, std::to_chars(text, text + sizeof(text), value, style, precision).ptr};
+    return digits(value, precision, scientific_ ? std::chars_format::scientific : std::chars_format::fixed);
+  }
+
+  static std::string digits(double value, int precision, std::chars_format format) {
+    constexpr std::size_t longest_whole = std::numeric_limits<double>::max_exponent10 + 8;
+    std::string text(longest_whole + static_cast<std::size_t>(precision), ' ');
+    const char* const end = std::to_chars(text.data(), text.data() + text.size(), value, format, precision).ptr;
+    return text.erase(static_cast<std::size_t>(end - text.data()));
+  }
+
+  /// The power of ten of a value's first digit, once it is rounded to the significant digits.
+  [[nodiscard]] int first_place(double value) const {
+    const std::string text = digits(value, style_.precision - 1, std::chars_format::scientific);
+    return std::stoi(text.substr(text.find('e') + 1));
+  }
+
+  [[nodiscard]] bool needs_exponent(double smallest, double largest) const {
+    if (style_.has_decimals()) return style_.kind == NumberStyle::Kind::scientific;
+    const bool is_large = style_.kind == NumberStyle::Kind::significant ? first_place(largest) >= style_.precision
+                                                                        : largest >= largest_plain;
+    return is_large || smallest < narrow(1e-4) || narrow(largest / smallest) > 1000;
+  }
+
+  [[nodiscard]] int decimals_of(double value) const {
+    if (style_.kind == NumberStyle::Kind::shortest) return shortest_precision(value);
+    if (style_.has_decimals()) return style_.precision;
+    return style_.precision - 1 - (scientific_ ? 0 : first_place(value));
   }
 
   [[nodiscard]] int shortest_precision(double value) const {
@@ -103,7 +140,7 @@ class FloatColumn {
     const std::size_t point = std::min(text.find('.'), exponent);
     Parts parts{text.substr(0, point), point < exponent ? text.substr(point + 1, exponent - point - 1) : "",
                 text.substr(exponent)};
-    parts.fraction.erase(parts.fraction.find_last_not_of('0') + 1);
+    if (!style_.has_decimals()) parts.fraction.erase(parts.fraction.find_last_not_of('0') + 1);
     return parts;
   }
 
@@ -113,6 +150,7 @@ class FloatColumn {
     exponent_width_ = std::max(exponent_width_, parts.exponent.size());
   }
 
+  NumberStyle style_;
   bool signed_always_;
   bool scientific_ = false;
   std::size_t whole_width_ = 0;
@@ -122,10 +160,10 @@ class FloatColumn {
 
 /// One part of each value, written as a column.
 template <class Real, class T, class Part>
-std::vector<std::string> format_part(const std::vector<T>& values, Part part, bool signed_always) {
+std::vector<std::string> format_part(const std::vector<T>& values, Part part, bool signed_always, NumberStyle style) {
   std::vector<double> parts(values.size());
   std::transform(values.begin(), values.end(), parts.begin(), part);
-  const FloatColumn<Real> column(parts, signed_always);
+  const FloatColumn<Real> column(parts, signed_always, style);
   std::vector<std::string> words;
   words.reserve(parts.size());
   for (const double value : parts) words.push_back(column.format(value));
@@ -134,16 +172,17 @@ std::vector<std::string> format_part(const std::vector<T>& values, Part part, bo
 
 /// The values as words of one width.
 template <class T>
-std::vector<std::string> format_column(const std::vector<T>& values) {
+std::vector<std::string> format_column(const std::vector<T>& values, NumberStyle style = {}) {
   std::vector<std::string> words;
   if constexpr (Complex<T>) {
-    words = format_part<real_t<T>>(values, [](T value) { return value.real(); }, false);
-    std::vector<std::string> imaginary = format_part<real_t<T>>(values, [](T value) { return value.imag(); }, true);
+    words = format_part<real_t<T>>(values, [](T value) { return value.real(); }, false, style);
+    std::vector<std::string> imaginary =
+        format_part<real_t<T>>(values, [](T value) { return value.imag(); }, true, style);
     for (std::size_t index = 0; index < words.size(); ++index) {
       words[index] += imaginary[index].insert(imaginary[index].find_last_not_of(' ') + 1, 1, 'j');
     }
   } else if constexpr (RealFloat<T>) {
-    words = format_part<T>(values, [](T value) { return value; }, false);
+    words = format_part<T>(values, [](T value) { return value; }, false, style);
   } else if constexpr (std::same_as<T, bool>) {
     for (const bool value : values) words.emplace_back(value ? " True" : "False");
   } else {
@@ -171,9 +210,11 @@ std::string format_shortest(T value) {
   }
 }
 
-/// A value that stands alone, with all the digits that it needs.
+/// A value that stands alone, by default with all the digits that it needs.
 template <class T>
-std::string format_alone(T value) {
+std::string format_alone(T value, NumberStyle style = {}) {
+  if (Inexact<T> && style.kind != NumberStyle::Kind::shortest)
+    return format_column(std::vector<T>{value}, style).front();
   if constexpr (Complex<T>) {
     const std::string imaginary = format_shortest(value.imag());
     if (value.real() == 0 && !std::signbit(value.real())) return imaginary + "j";

@@ -73,7 +73,7 @@ struct AddressRange {
   std::int64_t highest;
 };
 
-[[gnu::noinline]] inline AddressRange address_range(const RawView& view) {
+TENSPAN_OUTLINED AddressRange address_range(const RawView& view) {
   const auto first = static_cast<std::int64_t>(reinterpret_cast<std::intptr_t>(view.data));
   if (view.layout->is_contiguous()) {
     return {first, first + std::max<std::int64_t>(view.layout->size() - 1, 0) * view.element_size};
@@ -87,7 +87,7 @@ struct AddressRange {
 }
 
 /// Whether two views may share a byte. It errs only towards yes, and only for contrived strides.
-[[gnu::noinline]] inline bool may_overlap(const RawView& first, const RawView& second) {
+TENSPAN_OUTLINED bool may_overlap(const RawView& first, const RawView& second) {
   if (first.layout->size() == 0 || second.layout->size() == 0) return false;
   const AddressRange one = address_range(first);
   const AddressRange other = address_range(second);
@@ -108,7 +108,7 @@ struct AddressRange {
 }
 
 /// Whether two indices of a layout may name one element.
-inline bool may_overlap_itself(const Layout& layout) {
+TENSPAN_SHARED bool may_overlap_itself(const Layout& layout) {
   if (layout.is_contiguous()) return false;
   // Two such indices first differ on some axis; the later axes, moved either way, must then undo that move.
   for (std::int64_t axis = 0; axis < layout.rank(); ++axis) {
@@ -128,7 +128,7 @@ inline bool may_overlap_itself(const Layout& layout) {
 }
 
 /// Whether `input`, broadcast to the output's shape, is that very view, element for element.
-inline bool same_elements(const RawView& output, const RawView& input) {
+TENSPAN_SHARED bool same_elements(const RawView& output, const RawView& input) {
   const Layout& layout = *output.layout;
   if (output.data != input.data || output.element_size != input.element_size) return false;
   if (layout.size() != input.layout->size() || layout.rank() < input.layout->rank()) return false;

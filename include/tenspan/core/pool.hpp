@@ -41,6 +41,14 @@ struct PoolStatistics {
 
 namespace detail {
 
+#if TENSPAN_DEFINES_SHARED && defined(__ELF__) && !TENSPAN_ADDRESS_SANITIZER
+// `tenspan::compiled` may be built without the sanitizer, for a program that has it.
+extern "C" [[gnu::weak]] void __asan_init();  // NOLINT(bugprone-reserved-identifier)
+inline bool has_address_sanitizer() { return &__asan_init != nullptr; }
+#else
+inline bool has_address_sanitizer() { return TENSPAN_ADDRESS_SANITIZER != 0; }
+#endif
+
 /// The number of blocks in use. A thread counts in a slot of its own, since a locked instruction would be a fifth of
 /// the time of a small op. Threads that find no free slot, or that are ending, share one.
 class LiveBlocks {
@@ -118,7 +126,7 @@ struct BlockCache {
 
   void keep(void* data, std::size_t capacity) noexcept {
     // AddressSanitizer must see every free, or it would miss every use after it.
-    if (TENSPAN_ADDRESS_SANITIZER != 0 || capacity > statistics.limit_bytes) return release(data);
+    if (has_address_sanitizer() || capacity > statistics.limit_bytes) return release(data);
     shrink_to(statistics.limit_bytes - capacity);
     if (statistics.cached_blocks == most_blocks) release_oldest();
     entries[statistics.cached_blocks++] = {data, capacity};
@@ -155,14 +163,14 @@ struct BlockCache {
 
 /// Says that the sizes in use are changing. The blocks that are kept now still serve requests that they fit, but go as
 /// others are made, so that the old sizes and the new do not pile up.
-inline void expire_pooled_blocks() noexcept {
+TENSPAN_SHARED void expire_pooled_blocks() noexcept {
   auto& cache = process_wide<BlockCache>();
   const std::lock_guard lock(cache.mutex);
   cache.expired_blocks = cache.statistics.cached_blocks;
 }
 
 /// Frees the pool's blocks beyond `keep_bytes`, and every thread's idle workspaces. Says whether there were any.
-[[gnu::noinline]] inline bool release_idle_memory(std::size_t keep_bytes = 0) noexcept {
+TENSPAN_OUTLINED bool release_idle_memory(std::size_t keep_bytes = 0) noexcept {
   const bool had_workspaces = Shelf::empty_all();
   auto& cache = process_wide<BlockCache>();
   const std::lock_guard lock(cache.mutex);
@@ -175,7 +183,7 @@ inline void expire_pooled_blocks() noexcept {
 }  // namespace detail
 
 /// A snapshot of the library's own host memory.
-inline PoolStatistics pool_statistics() {
+TENSPAN_SHARED PoolStatistics pool_statistics() {
   auto& cache = detail::process_wide<detail::BlockCache>();
   const std::lock_guard lock(cache.mutex);
   PoolStatistics statistics = cache.statistics;
@@ -185,10 +193,10 @@ inline PoolStatistics pool_statistics() {
 
 /// Gives kept blocks back to the system, oldest first, until at most `keep_bytes` remain. The working memory that
 /// threads keep for the layers goes too.
-inline void trim_pool(std::size_t keep_bytes = 0) { detail::release_idle_memory(keep_bytes); }
+TENSPAN_SHARED void trim_pool(std::size_t keep_bytes = 0) { detail::release_idle_memory(keep_bytes); }
 
 /// Bounds the bytes of freed blocks that are kept for reuse. It starts at 256 MiB; 0 turns the pool off.
-inline void set_pool_limit(std::size_t bytes) {
+TENSPAN_SHARED void set_pool_limit(std::size_t bytes) {
   auto& cache = detail::process_wide<detail::BlockCache>();
   const std::lock_guard lock(cache.mutex);
   cache.statistics.limit_bytes = bytes;
@@ -201,12 +209,12 @@ inline constexpr std::size_t smallest_pooled_bytes = std::size_t{32} << 10;
 inline constexpr std::size_t huge_page_bytes = std::size_t{2} << 20;
 
 /// Rounds up to one of eight sizes in each doubling, so that near sizes share blocks.
-inline std::size_t pooled_capacity(std::size_t bytes) noexcept {
+TENSPAN_SHARED std::size_t pooled_capacity(std::size_t bytes) noexcept {
   const std::size_t step = std::bit_floor(bytes) / 8;
   return (bytes + step - 1) / step * step;
 }
 
-[[gnu::noinline]] inline void* allocate_from_system(std::size_t capacity) noexcept {
+TENSPAN_OUTLINED void* allocate_from_system(std::size_t capacity) noexcept {
   if (capacity < 2 * huge_page_bytes) return std::aligned_alloc(host_alignment, capacity);
   const std::size_t whole_pages = (capacity + huge_page_bytes - 1) / huge_page_bytes * huge_page_bytes;
   void* data = std::aligned_alloc(huge_page_bytes, whole_pages);
@@ -214,42 +222,46 @@ inline std::size_t pooled_capacity(std::size_t bytes) noexcept {
   return data;
 }
 
-inline void* acquire_pooled(std::size_t capacity) noexcept {
+TENSPAN_SHARED void* acquire_pooled(std::size_t capacity) noexcept {
   auto& cache = process_wide<BlockCache>();
   if (const std::lock_guard lock(cache.mutex); void* kept = cache.take(capacity)) return kept;
   return allocate_from_system(capacity);
 }
 
-inline void destroy_small_block(MemoryBlock* block) noexcept {
+TENSPAN_SHARED void destroy_small_block(MemoryBlock* block) noexcept {
   LiveBlocks::add(-1);
   std::free(block);
 }
 
-inline void destroy_pooled_block(MemoryBlock* block) noexcept {
+TENSPAN_SHARED void destroy_pooled_block(MemoryBlock* block) noexcept {
   auto& cache = process_wide<BlockCache>();
   const std::lock_guard lock(cache.mutex);
   cache.keep(block->data, pooled_capacity(block->size));
   destroy_small_block(block);
 }
 
-/// One allocation holds the record and then the bytes. Null on failure.
-inline MemoryBlock* make_small_block(std::size_t bytes) noexcept {
-  constexpr std::size_t header = TENSPAN_ADDRESS_SANITIZER != 0 ? host_alignment : sizeof(MemoryBlock) + host_alignment;
-#if TENSPAN_ADDRESS_SANITIZER && TENSPAN_POSIX
-  // With no slack after the bytes, the sanitizer sees the smallest overrun.
-  void* record = nullptr;
-  if (posix_memalign(&record, host_alignment, header + bytes) != 0) return nullptr;
+/// Aligned, with no slack after the bytes, so that a sanitizer sees the smallest overrun. Null on failure.
+inline void* allocate_exactly(std::size_t bytes) noexcept {
+#if TENSPAN_POSIX
+  void* data = nullptr;
+  return posix_memalign(&data, host_alignment, bytes) == 0 ? data : nullptr;
 #else
-  void* record = std::malloc(header + bytes);
-  if (record == nullptr) return nullptr;
+  return std::aligned_alloc(host_alignment, (bytes + host_alignment - 1) / host_alignment * host_alignment);
 #endif
+}
+
+/// One allocation holds the record and then the bytes. Null on failure.
+TENSPAN_SHARED MemoryBlock* make_small_block(std::size_t bytes) noexcept {
+  const std::size_t header = has_address_sanitizer() ? host_alignment : sizeof(MemoryBlock) + host_alignment;
+  void* record = has_address_sanitizer() ? allocate_exactly(header + bytes) : std::malloc(header + bytes);
+  if (record == nullptr) return nullptr;
   std::byte* data = static_cast<std::byte*>(record) + header;
   data -= reinterpret_cast<std::uintptr_t>(data) % host_alignment;
   return new (record) MemoryBlock(data, bytes, 0, true, &destroy_small_block);
 }
 
 /// Null on failure.
-[[gnu::noinline]] inline MemoryBlock* make_pooled_block(std::size_t bytes) noexcept {
+TENSPAN_OUTLINED MemoryBlock* make_pooled_block(std::size_t bytes) noexcept {
   if (bytes > static_cast<std::size_t>(PTRDIFF_MAX) / 2) return nullptr;
   void* record = std::malloc(sizeof(MemoryBlock));
   void* data = record != nullptr ? acquire_pooled(pooled_capacity(bytes)) : nullptr;
@@ -259,17 +271,17 @@ inline MemoryBlock* make_small_block(std::size_t bytes) noexcept {
 }
 
 /// Null on failure.
-inline MemoryBlock* make_block(std::size_t bytes) noexcept {
+TENSPAN_SHARED MemoryBlock* make_block(std::size_t bytes) noexcept {
   return bytes < smallest_pooled_bytes ? make_small_block(bytes) : make_pooled_block(bytes);
 }
 
-[[gnu::cold, gnu::noinline]] inline MemoryBlock* make_block_from_idle_memory(std::size_t bytes) noexcept {
+[[gnu::cold]] TENSPAN_OUTLINED MemoryBlock* make_block_from_idle_memory(std::size_t bytes) noexcept {
   release_idle_memory();
   return make_block(bytes);
 }
 
 /// Uninitialised bytes of the library's own, or no block if they cannot be had.
-inline Memory allocate_pooled(std::size_t bytes) noexcept {
+TENSPAN_SHARED Memory allocate_pooled(std::size_t bytes) noexcept {
   MemoryBlock* block = make_block(bytes);
   if (block == nullptr) block = make_block_from_idle_memory(bytes);
   if (block != nullptr) LiveBlocks::add(1);

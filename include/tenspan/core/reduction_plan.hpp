@@ -31,7 +31,7 @@ struct Quantiles {
 enum class ReductionOrder : std::uint8_t { any, row_major };
 
 /// The shape that is left when `axes` are reduced, and dropped or kept with extent 1.
-inline Shape reduced_shape(const Shape& shape, AxisSet axes, bool keep_axes) {
+TENSPAN_SHARED Shape reduced_shape(const Shape& shape, AxisSet axes, bool keep_axes) {
   Shape result;
   for (std::int64_t axis = 0; axis < shape.size(); ++axis) {
     if (keep_axes || !axes.contains(axis)) result.push_back(axes.contains(axis) ? 1 : shape[axis]);
@@ -41,8 +41,8 @@ inline Shape reduced_shape(const Shape& shape, AxisSet axes, bool keep_axes) {
 
 /// Plans the reduction of `axes` into an output that has either of their `reduced_shape`s. A `companion` is a second
 /// layout of the output's shape.
-inline ReductionPlan plan_reduction(const Layout& input, AxisSet axes, const Layout& output, ReductionOrder order,
-                                    const Layout* companion = nullptr) {
+TENSPAN_SHARED ReductionPlan plan_reduction(const Layout& input, AxisSet axes, const Layout& output,
+                                            ReductionOrder order, const Layout* companion = nullptr) {
   ReductionPlan plan;
   plan.kept.operands = companion != nullptr ? 3 : 2;
   plan.reduced.operands = 1;

@@ -8,7 +8,7 @@
 namespace tenspan::detail {
 
 /// The wanted shape with its -1, if any, filled in. Throws ShapeError unless it holds all of the source's elements.
-inline Shape infer_shape(const char* op, const Layout& source, const Shape& wanted) {
+TENSPAN_SHARED Shape infer_shape(const char* op, const Layout& source, const Shape& wanted) {
   Shape shape = wanted;
   std::int64_t unknown = -1;
   for (std::int64_t axis = 0; axis < shape.size(); ++axis) {
@@ -27,7 +27,7 @@ inline Shape infer_shape(const char* op, const Layout& source, const Shape& want
 }
 
 /// The layout that shows the same elements in the same order under a shape of the same size, if strides can.
-inline std::optional<Layout> reshape_layout(const char* op, const Layout& source, const Shape& shape) {
+TENSPAN_SHARED std::optional<Layout> reshape_layout(const char* op, const Layout& source, const Shape& shape) {
   const Layout packed(op, shape);
   if (source.is_contiguous()) return packed;
 
@@ -51,7 +51,7 @@ inline std::optional<Layout> reshape_layout(const char* op, const Layout& source
   return Layout(op, shape, strides);
 }
 
-inline Layout view_layout(const Layout& source, const Shape& wanted) {
+TENSPAN_SHARED Layout view_layout(const Layout& source, const Shape& wanted) {
   const std::optional<Layout> layout = reshape_layout("view", source, infer_shape("view", source, wanted));
   if (!layout) {
     fail<ShapeError>("view: shape {} with strides {} cannot be seen as {} without a copy; use reshape", source.shape(),

@@ -31,14 +31,13 @@ TENSPAN_HOST_DEVICE constexpr std::int64_t to_int64(T value) {
   return static_cast<std::int64_t>(value);
 }
 
-[[gnu::cold, gnu::noinline]] inline void describe_tuple(Message& message, const std::int64_t* values,
-                                                        std::int64_t count) {
+[[gnu::cold]] TENSPAN_OUTLINED void describe_tuple(Message& message, const std::int64_t* values, std::int64_t count) {
   message.add("(");
   for (std::int64_t index = 0; index < count; ++index) message.add_filled(index > 0 ? ", {}" : "{}", values[index]);
   message.add(count == 1 ? ",)" : ")");
 }
 
-[[noreturn, gnu::cold, gnu::noinline]] inline void refuse_another_axis(const std::int64_t* values) {
+[[noreturn, gnu::cold]] TENSPAN_OUTLINED void refuse_another_axis(const std::int64_t* values) {
   Message message;
   message.add("shape: cannot add an axis to ");
   describe_tuple(message, values, max_rank);
@@ -231,7 +230,7 @@ constexpr std::int64_t common_divisor(std::int64_t first, std::int64_t second) {
 constexpr std::int64_t round_up(std::int64_t count, std::int64_t step) { return divide_up(count, step) * step; }
 
 /// The shape that two shapes broadcast to, by NumPy's rule. Throws ShapeError if there is none.
-inline Shape broadcast_shapes(const char* op, const Shape& left, const Shape& right) {
+TENSPAN_SHARED Shape broadcast_shapes(const char* op, const Shape& left, const Shape& right) {
   const bool left_is_longer = left.size() >= right.size();
   Shape result = left_is_longer ? left : right;
   const Shape& shorter = left_is_longer ? right : left;

@@ -26,6 +26,14 @@ constexpr Range range(std::optional<std::int64_t> start, std::optional<std::int6
   return {start, stop, step.value_or(1)};
 }
 
+/// Does not compile, and says why.
+template <std::integral Bound>
+Range range(Bound /*bound*/) {
+  static_assert(detail::never<Bound>,
+                "range takes two bounds: write range(0, n) for the first n, or range(n, {}) for the rest");
+  return {};
+}
+
 /// A bound is a whole number, and is never rounded to one.
 template <class Start = int, class Stop = int, class Step = int>
   requires std::floating_point<Start> || std::floating_point<Stop> || std::floating_point<Step>
@@ -71,7 +79,7 @@ struct Selection {
   std::int64_t step;
 };
 
-inline Selection resolve_range(const Range& range, std::int64_t extent) {
+TENSPAN_SHARED Selection resolve_range(const Range& range, std::int64_t extent) {
   if (range.step == 0) fail<ValueError>("slice: the step is zero");
   const bool forward = range.step > 0;
   const std::int64_t lowest = forward ? 0 : -1;
@@ -87,7 +95,7 @@ inline Selection resolve_range(const Range& range, std::int64_t extent) {
 }
 
 /// How many axes the subscripts leave to the ellipsis, or to the end if there is none.
-inline std::int64_t count_unnamed_axes(const Layout& source, List<Subscript> subscripts) {
+TENSPAN_SHARED std::int64_t count_unnamed_axes(const Layout& source, List<Subscript> subscripts) {
   std::int64_t named = 0;
   std::int64_t ellipses = 0;
   std::int64_t rank = source.rank();
@@ -102,7 +110,7 @@ inline std::int64_t count_unnamed_axes(const Layout& source, List<Subscript> sub
   return source.rank() - named;
 }
 
-inline OffsetLayout slice_layout(const Layout& source, List<Subscript> subscripts) {
+TENSPAN_SHARED OffsetLayout slice_layout(const Layout& source, List<Subscript> subscripts) {
   const std::int64_t unnamed = count_unnamed_axes(source, subscripts);
   LayoutBuilder result;
   std::int64_t offset = 0;
@@ -127,7 +135,7 @@ inline OffsetLayout slice_layout(const Layout& source, List<Subscript> subscript
 }
 
 /// The range along one axis, and all of the others.
-inline OffsetLayout slice_axis_layout(const Layout& source, Axis along, const Range& range) {
+TENSPAN_SHARED OffsetLayout slice_axis_layout(const Layout& source, Axis along, const Range& range) {
   const std::int64_t axis = along.resolve("slice_axis", source.rank());
   const Selection selection = resolve_range(range, source.shape()[axis]);
   const std::int64_t stride = source.strides()[axis];

@@ -11,7 +11,7 @@
 
 namespace tenspan::detail {
 
-inline Layout permute_layout(const Layout& source, const Axes& order) {
+TENSPAN_SHARED Layout permute_layout(const Layout& source, const Axes& order) {
   if (AxisSet("permute", order, source.rank()).size() != source.rank()) {
     fail<IndexError>("permute: axes {} are not an order of all the axes of shape {}", order, source.shape());
   }
@@ -20,26 +20,26 @@ inline Layout permute_layout(const Layout& source, const Axes& order) {
   return result.finish("permute");
 }
 
-inline Layout transpose_layout(const Layout& source) {
+TENSPAN_SHARED Layout transpose_layout(const Layout& source) {
   LayoutBuilder result;
   for (std::int64_t axis = source.rank() - 1; axis >= 0; --axis) result.add_from(source, axis);
   return result.finish("transpose");
 }
 
-inline Layout swap_axes_layout(const Layout& source, Axis first, Axis second) {
+TENSPAN_SHARED Layout swap_axes_layout(const Layout& source, Axis first, Axis second) {
   Axes order = all_axes(source.rank());
   std::swap(order[first.resolve("transpose", source.rank())], order[second.resolve("transpose", source.rank())]);
   return permute_layout(source, order);
 }
 
-inline Layout move_axis_layout(const Layout& source, Axis from, Axis to) {
+TENSPAN_SHARED Layout move_axis_layout(const Layout& source, Axis from, Axis to) {
   const std::int64_t moved = from.resolve("moveaxis", source.rank());
   const std::int64_t place = to.resolve("moveaxis", source.rank());
   const Axes others = all_axes(source.rank()).without(moved);
   return permute_layout(source, others.part(0, place).joined(moved).joined(others.part(place, others.size())));
 }
 
-inline Axes unit_axes(const Layout& source) {
+TENSPAN_SHARED Axes unit_axes(const Layout& source) {
   Axes axes;
   for (std::int64_t axis = 0; axis < source.rank(); ++axis) {
     if (source.shape()[axis] == 1) axes.push_back(axis);
@@ -47,7 +47,7 @@ inline Axes unit_axes(const Layout& source) {
   return axes;
 }
 
-inline Layout squeeze_layout(const Layout& source, const Axes& axes) {
+TENSPAN_SHARED Layout squeeze_layout(const Layout& source, const Axes& axes) {
   const AxisSet dropped("squeeze", axes, source.rank());
   LayoutBuilder result;
   for (std::int64_t axis = 0; axis < source.rank(); ++axis) {
@@ -60,7 +60,7 @@ inline Layout squeeze_layout(const Layout& source, const Axes& axes) {
   return result.finish("squeeze");
 }
 
-inline Layout unsqueeze_layout(const Layout& source, const Axes& axes) {
+TENSPAN_SHARED Layout unsqueeze_layout(const Layout& source, const Axes& axes) {
   const std::int64_t rank = source.rank() + axes.size();
   if (rank > max_rank) fail<ShapeError>("unsqueeze: rank {} is more than the most, {}", rank, max_rank);
   const AxisSet added("unsqueeze", axes, rank);
@@ -75,7 +75,7 @@ inline Layout unsqueeze_layout(const Layout& source, const Axes& axes) {
   return result.finish("unsqueeze");
 }
 
-inline OffsetLayout flip_layout(const Layout& source, const Axes& axes) {
+TENSPAN_SHARED OffsetLayout flip_layout(const Layout& source, const Axes& axes) {
   const AxisSet flipped("flip", axes, source.rank());
   Strides strides = source.strides();
   std::int64_t offset = 0;
@@ -88,7 +88,7 @@ inline OffsetLayout flip_layout(const Layout& source, const Axes& axes) {
 }
 
 /// Throws ShapeError unless `from` stretches to exactly `to`.
-inline void check_broadcasts_to(const char* op, const Shape& from, const Shape& to) {
+TENSPAN_SHARED void check_broadcasts_to(const char* op, const Shape& from, const Shape& to) {
   const std::int64_t lead = to.size() - from.size();
   bool fits = lead >= 0;
   for (std::int64_t axis = 0; fits && axis < from.size(); ++axis) {
@@ -97,7 +97,7 @@ inline void check_broadcasts_to(const char* op, const Shape& from, const Shape& 
   if (!fits) fail<ShapeError>("{}: cannot broadcast {} to {}", op, from, to);
 }
 
-inline Layout broadcast_layout(const char* op, const Layout& source, const Shape& shape) {
+TENSPAN_SHARED Layout broadcast_layout(const char* op, const Layout& source, const Shape& shape) {
   check_broadcasts_to(op, source.shape(), shape);
   Strides strides;
   for (std::int64_t axis = 0; axis < shape.size(); ++axis) {
@@ -106,7 +106,7 @@ inline Layout broadcast_layout(const char* op, const Layout& source, const Shape
   return {op, shape, strides};
 }
 
-inline OffsetLayout diagonal_layout(const Layout& source, std::int64_t offset, Axis first, Axis second) {
+TENSPAN_SHARED OffsetLayout diagonal_layout(const Layout& source, std::int64_t offset, Axis first, Axis second) {
   const std::int64_t row_axis = first.resolve("diagonal", source.rank());
   const std::int64_t column_axis = second.resolve("diagonal", source.rank());
   if (row_axis == column_axis) fail<IndexError>("diagonal: both axes are axis {}", row_axis);
@@ -125,7 +125,7 @@ inline OffsetLayout diagonal_layout(const Layout& source, std::int64_t offset, A
   return {result.finish("diagonal"), length > 0 ? row * row_stride + column * column_stride : 0};
 }
 
-inline Layout sliding_window_layout(const Layout& source, const Shape& window, const Axes& axes) {
+TENSPAN_SHARED Layout sliding_window_layout(const Layout& source, const Shape& window, const Axes& axes) {
   constexpr const char* op = "sliding_window_view";
   if (window.size() != axes.size()) fail<ShapeError>("{}: window {} does not match axes {}", op, window, axes);
   const std::int64_t rank = source.rank() + axes.size();

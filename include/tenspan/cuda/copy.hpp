@@ -6,7 +6,7 @@
 #include "tenspan/cuda/kernels/copy.hpp"
 #endif
 
-namespace tenspan::detail::inline TENSPAN_ISA {
+namespace tenspan::detail::inline TENSPAN_BUILD {
 
 /// Copies a span or a constant, broadcast to the target, within a device. The two are apart, or the very same view.
 template <class T, class S, class Source>
@@ -19,4 +19,4 @@ void copy_kernel(Gpu /*backend*/, const TensorSpan<T, S>& target, const Source& 
 #endif
 }
 
-}  // namespace tenspan::detail::inline TENSPAN_ISA
+}  // namespace tenspan::detail::inline TENSPAN_BUILD

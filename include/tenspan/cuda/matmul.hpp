@@ -14,7 +14,7 @@
 
 namespace tenspan::detail {
 
-inline namespace TENSPAN_ISA {
+inline namespace TENSPAN_BUILD {
 
 /// Before CUDA 13.2, cuBLAS can give wrong results for a leading dimension of 2 GiB or more.
 template <class T, std::int64_t LongestLeading = INT32_MAX / sizeof(T)>
@@ -177,5 +177,5 @@ void matmul_kernel(Gpu /*backend*/, const char* op, const MatmulPlan& plan, comp
       .run(plan.depth > 0 ? alpha : compute_t<T>(1), beta);
 }
 
-}  // namespace TENSPAN_ISA
+}  // namespace TENSPAN_BUILD
 }  // namespace tenspan::detail

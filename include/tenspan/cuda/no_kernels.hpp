@@ -8,7 +8,7 @@
 
 #if !TENSPAN_CUDA_KERNELS
 
-namespace tenspan::detail::inline TENSPAN_ISA {
+namespace tenspan::detail::inline TENSPAN_BUILD {
 
 // Every op comes to the one instantiation, so that an op made of several kernels gives a single error.
 template <class Backend>
@@ -51,6 +51,6 @@ void matmul_kernel(Backend /*backend*/, const char* /*op*/, const MatmulPlan& /*
   refuse_kernel<Backend>();
 }
 
-}  // namespace tenspan::detail::inline TENSPAN_ISA
+}  // namespace tenspan::detail::inline TENSPAN_BUILD
 
 #endif

@@ -49,7 +49,7 @@ std::optional<CusparseDense> as_cusparse_dense(const TensorSpan<T, S>& span) {
   return std::nullopt;
 }
 
-inline namespace TENSPAN_ISA {
+inline namespace TENSPAN_BUILD {
 
 /// A sparse operand with aligned arrays. Those of a slice of rows may start anywhere, and are then copied.
 template <class T, class Index>
@@ -194,5 +194,5 @@ void sparse_product_kernel(Gpu /*backend*/, const char* op, const CompressedSpan
   TENSPAN_CUDA_CALL(cudaMemsetAsync, offsets, 0, bytes, queue.stream());
 }
 
-}  // namespace TENSPAN_ISA
+}  // namespace TENSPAN_BUILD
 }  // namespace tenspan::detail

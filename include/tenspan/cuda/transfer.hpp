@@ -11,7 +11,7 @@
 
 #include "tenspan/core/tensor.hpp"
 #include "tenspan/core/wrap.hpp"
-#include "tenspan/cpu/copy.hpp"
+#include "tenspan/cpu/copy/copy.hpp"
 #include "tenspan/cuda/copy.hpp"
 #include "tenspan/cuda/pinned.hpp"
 
@@ -41,7 +41,7 @@ inline void queue_peer_copy(void* target, int to, const void* source, int from, 
   sender.wait(receiver);
 }
 
-inline namespace TENSPAN_ISA {
+inline namespace TENSPAN_BUILD {
 
 /// The space for temporary copies beside memory of the space `S`.
 template <class S>
@@ -95,7 +95,7 @@ class Transfer {
     } else {
       start(target, source);
       stream_.synchronize();
-      clean_bools(target);
+      clean_bools(target.data(), target.layout());
     }
   }
 
@@ -163,5 +163,5 @@ void transfer_kernel(Gpu /*to*/, Gpu /*from*/, const TensorSpan<T, To>& target,
   const Transfer<T, To, From> transfer(target, source);
 }
 
-}  // namespace TENSPAN_ISA
+}  // namespace TENSPAN_BUILD
 }  // namespace tenspan::detail

@@ -21,7 +21,7 @@
 #include "tenspan/ops/copy.hpp"
 
 namespace tenspan {
-namespace detail::inline TENSPAN_ISA {
+namespace detail::inline TENSPAN_BUILD {
 
 class Findings {
  public:
@@ -88,9 +88,9 @@ bool refuses_too_much() {
   }
 }
 
-}  // namespace detail::inline TENSPAN_ISA
+}  // namespace detail::inline TENSPAN_BUILD
 
-inline namespace TENSPAN_ISA {
+inline namespace TENSPAN_BUILD {
 
 /// The rules for a space that `S` breaks, each as a sentence; none if it conforms.
 template <Space S>
@@ -154,5 +154,5 @@ template <class T, Storage S, class Values>
   return findings.broken;
 }
 
-}  // namespace TENSPAN_ISA
+}  // namespace TENSPAN_BUILD
 }  // namespace tenspan

@@ -13,7 +13,7 @@
 #include "tenspan/sparse/create.hpp"
 
 namespace tenspan {
-namespace detail::inline TENSPAN_ISA {
+namespace detail::inline TENSPAN_BUILD {
 
 template <class Object, class Plain = std::remove_cvref_t<Object>>
 concept EigenCompressed = (Plain::Flags & Eigen::CompressedAccessBit) != 0;
@@ -77,9 +77,9 @@ auto map_eigen_sparse(const Shape& shape, const Tensor<T, Csr<S, Index>>& lines)
   return Owning<Map>(map, Memory::foreign(lines.values().data(), lines.nnz() * sizeof(T), [lines] {}));
 }
 
-}  // namespace detail::inline TENSPAN_ISA
+}  // namespace detail::inline TENSPAN_BUILD
 
-inline namespace TENSPAN_ISA {
+inline namespace TENSPAN_BUILD {
 
 /// A tensor over the arrays of a `SparseMatrix`, or of a map, `Ref` or transpose of one. A temporary or moved matrix is
 /// taken over. Any other arrays must outlive the tensor, and keep their pattern. Throws ValueError unless the matrix is
@@ -122,5 +122,5 @@ auto to_eigen(const Tensor<T, Csc<S, Index>>& tensor) {
   return detail::map_eigen_sparse<Eigen::ColMajor>(tensor.shape(), tensor.transpose());
 }
 
-}  // namespace TENSPAN_ISA
+}  // namespace TENSPAN_BUILD
 }  // namespace tenspan

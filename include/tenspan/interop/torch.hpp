@@ -16,7 +16,7 @@
 
 #include "tenspan/core/erased_tensor.hpp"
 #include "tenspan/core/wrap.hpp"
-#include "tenspan/cpu/executor.hpp"
+#include "tenspan/cpu/threads/executor.hpp"
 
 namespace tenspan {
 namespace detail {

@@ -13,7 +13,7 @@
 #include "tenspan/sparse/create.hpp"
 
 namespace tenspan {
-namespace detail::inline TENSPAN_ISA {
+namespace detail::inline TENSPAN_BUILD {
 
 inline void check_torch_layout(const at::Tensor& tensor, at::Layout layout, std::int64_t sparse_axes, const char* fix) {
   if (!tensor.defined()) fail<ValueError>("from_torch: the tensor is undefined");
@@ -104,9 +104,9 @@ at::Tensor coordinates_to_torch(const Shape& shape, const Tensor<const Index, De
                                        values.options().layout(at::kSparse));
 }
 
-}  // namespace detail::inline TENSPAN_ISA
+}  // namespace detail::inline TENSPAN_BUILD
 
-inline namespace TENSPAN_ISA {
+inline namespace TENSPAN_BUILD {
 
 /// Shares a sparse CPU tensor's arrays, and keeps them alive: `from_torch<float, Csr<Host, std::int64_t>>(tensor)`.
 /// Throws TypeError for another device, layout or type, and ValueError for arrays that cannot be shared.
@@ -154,5 +154,5 @@ at::Tensor to_torch(const Tensor<T, RowSparse<S, Index>>& tensor) {
   return detail::coordinates_to_torch(tensor.shape(), tensor.row_indices().unsqueeze(0), to_torch(tensor.values()));
 }
 
-}  // namespace TENSPAN_ISA
+}  // namespace TENSPAN_BUILD
 }  // namespace tenspan

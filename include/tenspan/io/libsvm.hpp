@@ -2,5 +2,5 @@
 
 // LIBSVM files, to read and to write.
 
-#include "tenspan/io/libsvm_reader.hpp"
-#include "tenspan/io/libsvm_writer.hpp"
+#include "tenspan/io/libsvm/reader.hpp"
+#include "tenspan/io/libsvm/writer.hpp"

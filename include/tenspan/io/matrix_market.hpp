@@ -2,5 +2,5 @@
 
 // Matrix Market files, to read and to write.
 
-#include "tenspan/io/matrix_market_reader.hpp"
-#include "tenspan/io/matrix_market_writer.hpp"
+#include "tenspan/io/matrix_market/reader.hpp"
+#include "tenspan/io/matrix_market/writer.hpp"

@@ -6,9 +6,9 @@
 #include <optional>
 #include <string>
 
-#include "tenspan/io/npy_header.hpp"
-#include "tenspan/io/replacement_file.hpp"
-#include "tenspan/io/write_elements.hpp"
+#include "tenspan/io/arrays/write_elements.hpp"
+#include "tenspan/io/files/replacement_file.hpp"
+#include "tenspan/io/npy/header.hpp"
 
 namespace tenspan {
 namespace detail {
@@ -30,7 +30,7 @@ inline void check_npy_has(const std::string& context, DType dtype) {
     fail<TypeError>("{}: the format has no {}; convert with astype<float>", context, dtype);
 }
 
-inline namespace TENSPAN_ISA {
+inline namespace TENSPAN_BUILD {
 
 template <class Elements>
 void save_npy_file(const std::filesystem::path& path, DType dtype, const Layout& layout, const Elements& elements) {
@@ -43,10 +43,10 @@ void save_npy_file(const std::filesystem::path& path, DType dtype, const Layout&
   file.commit();
 }
 
-}  // namespace TENSPAN_ISA
+}  // namespace TENSPAN_BUILD
 }  // namespace detail
 
-namespace io::inline TENSPAN_ISA {
+namespace io::inline TENSPAN_BUILD {
 
 /// Reads a .npy file whose elements are of type `T`; one in Fortran order gives a column-major view. Throws TypeError
 /// for any other element type, and FileError if the file is unreadable or malformed.
@@ -82,5 +82,5 @@ void save_npy(const std::filesystem::path& path, const Any& tensor) {
   detail::save_npy_file(path, erased.dtype, erased.layout, erased);
 }
 
-}  // namespace io::inline TENSPAN_ISA
+}  // namespace io::inline TENSPAN_BUILD
 }  // namespace tenspan

@@ -10,9 +10,9 @@
 #include <string_view>
 #include <vector>
 
-#include "tenspan/io/archive.hpp"
+#include "tenspan/io/arrays/archive.hpp"
 #include "tenspan/io/npy.hpp"
-#include "tenspan/io/zip_writer.hpp"
+#include "tenspan/io/zip/writer.hpp"
 
 namespace tenspan::detail {
 class SparseNpzFile;
@@ -129,7 +129,7 @@ inline NamedTensors map_npz(const std::filesystem::path& path) { return NpzFile(
 
 }  // namespace tenspan::io
 
-namespace tenspan::detail::inline TENSPAN_ISA {
+namespace tenspan::detail::inline TENSPAN_BUILD {
 
 /// Arrays on their way to a .npz file, which replaces its target at `commit`.
 class NpzWriter {
@@ -179,9 +179,9 @@ inline void check_npz_members(const std::string& context, const NamedTensors& te
   }
 }
 
-}  // namespace tenspan::detail::inline TENSPAN_ISA
+}  // namespace tenspan::detail::inline TENSPAN_BUILD
 
-namespace tenspan::io::inline TENSPAN_ISA {
+namespace tenspan::io::inline TENSPAN_BUILD {
 
 /// Writes dense host tensors, of any strides, as a .npz file, which replaces `path` only once it is complete. Throws
 /// TypeError for bfloat16, ValueError for a name that the format cannot hold, and FileError if writing fails.
@@ -197,4 +197,4 @@ void save_npz(const std::filesystem::path& path, const Tensors& tensors,
   file.commit();
 }
 
-}  // namespace tenspan::io::inline TENSPAN_ISA
+}  // namespace tenspan::io::inline TENSPAN_BUILD

@@ -11,10 +11,10 @@
 #include <string>
 #include <vector>
 
-#include "tenspan/io/archive.hpp"
-#include "tenspan/io/replacement_file.hpp"
-#include "tenspan/io/safetensors_header.hpp"
-#include "tenspan/io/write_elements.hpp"
+#include "tenspan/io/arrays/archive.hpp"
+#include "tenspan/io/arrays/write_elements.hpp"
+#include "tenspan/io/files/replacement_file.hpp"
+#include "tenspan/io/safetensors/header.hpp"
 
 namespace tenspan::io {
 
@@ -77,7 +77,7 @@ inline NamedTensors map_safetensors(const std::filesystem::path& path) { return 
 
 }  // namespace tenspan::io
 
-namespace tenspan::detail::inline TENSPAN_ISA {
+namespace tenspan::detail::inline TENSPAN_BUILD {
 
 struct SavedMember {
   safetensors::Entry entry;
@@ -110,9 +110,9 @@ inline std::vector<SavedMember> place_members(const std::string& context, const 
   return members;
 }
 
-}  // namespace tenspan::detail::inline TENSPAN_ISA
+}  // namespace tenspan::detail::inline TENSPAN_BUILD
 
-namespace tenspan::io::inline TENSPAN_ISA {
+namespace tenspan::io::inline TENSPAN_BUILD {
 
 /// Writes dense host tensors, of any strides, as a safetensors file, which replaces `path` only once it is complete.
 /// Throws TypeError for complex128, ValueError for text that the format cannot hold, and FileError if writing fails.
@@ -143,4 +143,4 @@ void save_safetensors(const std::filesystem::path& path, const Tensors& tensors,
   file.commit();
 }
 
-}  // namespace tenspan::io::inline TENSPAN_ISA
+}  // namespace tenspan::io::inline TENSPAN_BUILD

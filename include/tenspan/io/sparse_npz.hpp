@@ -2,5 +2,5 @@
 
 // The files of `scipy.sparse.save_npz`, to read and to write.
 
-#include "tenspan/io/sparse_npz_reader.hpp"
-#include "tenspan/io/sparse_npz_writer.hpp"
+#include "tenspan/io/sparse_npz/reader.hpp"
+#include "tenspan/io/sparse_npz/writer.hpp"

@@ -15,6 +15,9 @@ struct BuiltIn {};
 #define TENSPAN_DOMAIN(Name, condition, message) \
   struct Name : BuiltIn {                        \
     template <class T>                           \
+    static constexpr bool includes = condition;  \
+                                                 \
+    template <class T>                           \
     static consteval bool admits() {             \
       static_assert(condition, message);         \
       return condition;                          \
@@ -43,3 +46,13 @@ struct Staged : Interleaved {};
 struct PerElement {};
 
 }  // namespace tenspan::detail
+
+/// Declares a functor's call operator for scalars and batches, of the type `V`.
+#define TENSPAN_CALL(Result, ...) \
+  template <class V>              \
+  TENSPAN_ANYWHERE Result operator()(__VA_ARGS__) const
+
+/// Declares a functor's call operator for scalars alone, of the type `V`.
+#define TENSPAN_SCALAR_CALL(Result, ...) \
+  template <Scalar V>                    \
+  TENSPAN_ANYWHERE Result operator()(__VA_ARGS__) const

@@ -4,11 +4,11 @@
 
 #include <utility>
 
-#include "tenspan/cpu/layers/finish.hpp"
+#include "tenspan/cpu/layers/activate.hpp"
 #include "tenspan/nn/operands.hpp"
 
 namespace tenspan {
-namespace detail::inline TENSPAN_ISA {
+namespace detail::inline TENSPAN_BUILD {
 
 template <ActivationKind Kind, class A, class Out>
 auto apply_activation(const char* op, const nn::Activation& activation, A&& a, const Out& out) {
@@ -37,13 +37,9 @@ void run_activation(const ActivationSetting& activation, const TensorSpan<const 
   }
 }
 
-struct ParametricRelu : OnRealFloats {
-  TENSPAN_CALL(V, V x, V slope) { return choose(x < V(0), choose(slope == V(0), slope, x * slope), x); }
-};
+}  // namespace detail::inline TENSPAN_BUILD
 
-}  // namespace detail::inline TENSPAN_ISA
-
-namespace nn::inline TENSPAN_ISA {
+namespace nn::inline TENSPAN_BUILD {
 
 #define TENSPAN_ACTIVATION(name, kind)                                                                                 \
   template <DenseOperand A, Destination Out = NewResult>                                                               \
@@ -104,5 +100,5 @@ auto hard_sigmoid(A&& x, double slope = 1.0 / 6, double offset = 0.5, const Out&
       "hard_sigmoid", Activation::hard_sigmoid(slope, offset), std::forward<A>(x), out);
 }
 
-}  // namespace nn::inline TENSPAN_ISA
+}  // namespace nn::inline TENSPAN_BUILD
 }  // namespace tenspan

@@ -19,7 +19,7 @@ struct AttentionOptions {
 
 }  // namespace nn
 
-namespace detail::inline TENSPAN_ISA {
+namespace detail::inline TENSPAN_BUILD {
 
 inline Shape attention_shape(const char* op, const Shape& query, const Shape& key, const Shape& value) {
   const bool are_matrices = query.size() >= 2 && key.size() >= 2 && value.size() >= 2;
@@ -82,9 +82,9 @@ struct Attention {
   const nn::AttentionOptions& options;
 };
 
-}  // namespace detail::inline TENSPAN_ISA
+}  // namespace detail::inline TENSPAN_BUILD
 
-namespace nn::inline TENSPAN_ISA {
+namespace nn::inline TENSPAN_BUILD {
 
 /// Scaled dot-product attention: `matmul(softmax(scale * matmul(query, key^T)), value)`. The last two axes are
 /// `(queries, width)`, `(keys, width)` and `(keys, outputs)`; the others, such as the heads, broadcast.
@@ -116,5 +116,5 @@ auto attention(const A& query, const detail::SpanLike<A>& key, const detail::Spa
   return detail::produce<T, S>(call.op, out, shape, detail::InPlace::never, kernel, call.query, key, value, seen);
 }
 
-}  // namespace nn::inline TENSPAN_ISA
+}  // namespace nn::inline TENSPAN_BUILD
 }  // namespace tenspan

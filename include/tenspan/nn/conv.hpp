@@ -30,7 +30,7 @@ struct ConvOptions {
 
 }  // namespace nn
 
-namespace detail::inline TENSPAN_ISA {
+namespace detail::inline TENSPAN_BUILD {
 
 template <class T, class S>
 using ConvKernel = std::conditional_t<HostAccessible<S>, CpuConv<T, S>, PortableConv<T, S>>;
@@ -61,9 +61,9 @@ inline FilterShape filter_shape(const Window& window, std::int64_t groups, std::
   return {groups, inputs, outputs, {window.axes[0].kernel, window.axes[1].kernel, window.axes[2].kernel}};
 }
 
-}  // namespace detail::inline TENSPAN_ISA
+}  // namespace detail::inline TENSPAN_BUILD
 
-namespace nn::inline TENSPAN_ISA {
+namespace nn::inline TENSPAN_BUILD {
 
 /// A convolution, as PyTorch means it, over one, two or three axes. It keeps its own packed copy of the weights.
 template <class T, Space S = Host>
@@ -135,5 +135,5 @@ auto conv(const A& input, const detail::SpanLike<A>& weight, const detail::SpanL
   return Conv<element_t<A>, space_t<A>>(weight, bias, options)(input, out);
 }
 
-}  // namespace nn::inline TENSPAN_ISA
+}  // namespace nn::inline TENSPAN_BUILD
 }  // namespace tenspan

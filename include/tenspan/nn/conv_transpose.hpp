@@ -31,7 +31,7 @@ struct ConvTransposeOptions {
 
 }  // namespace nn
 
-namespace detail::inline TENSPAN_ISA {
+namespace detail::inline TENSPAN_BUILD {
 
 /// The taps of one axis, from `first` on, that reach the same outputs.
 struct PhaseAxis {
@@ -62,9 +62,9 @@ struct PhaseAxis {
   std::int64_t start = 0;
 };
 
-}  // namespace detail::inline TENSPAN_ISA
+}  // namespace detail::inline TENSPAN_BUILD
 
-namespace nn::inline TENSPAN_ISA {
+namespace nn::inline TENSPAN_BUILD {
 
 /// A transposed convolution over one, two or three axes. It keeps its own packed copy of the weights.
 template <class T, Space S = Host>
@@ -211,5 +211,5 @@ auto conv_transpose(const A& input, const detail::SpanLike<A>& weight, const det
   return ConvTranspose<element_t<A>, space_t<A>>(weight, bias, options)(input, out);
 }
 
-}  // namespace nn::inline TENSPAN_ISA
+}  // namespace nn::inline TENSPAN_BUILD
 }  // namespace tenspan

@@ -14,7 +14,7 @@ struct LinearOptions {
   Activation activation{};
 };
 
-inline namespace TENSPAN_ISA {
+inline namespace TENSPAN_BUILD {
 
 /// `activation(matmul(input, weight.transpose()) + bias)`. It keeps its own copy of the weights, packed for its kernel.
 /// Like every layer it never changes, so threads may share it, and a copy shares its weights.
@@ -90,5 +90,5 @@ auto linear(const A& input, const detail::SpanLike<A>& weight, const detail::Spa
   return Linear<element_t<A>, space_t<A>>(weight, bias, options)(input, out);
 }
 
-}  // namespace TENSPAN_ISA
+}  // namespace TENSPAN_BUILD
 }  // namespace tenspan::nn

@@ -12,7 +12,7 @@
 #include "tenspan/ops/reduce.hpp"
 
 namespace tenspan {
-namespace detail::inline TENSPAN_ISA {
+namespace detail::inline TENSPAN_BUILD {
 
 struct InverseDeviation : OnRealFloats {
   TENSPAN_CALL(V, V variance, V epsilon) { return V(1) / square_root(variance + epsilon); }
@@ -33,14 +33,6 @@ struct InverseSpread {
 template <class T>
 struct RoundingError {
   TENSPAN_HOST_DEVICE T operator()(double mean) const { return static_cast<T>(mean - static_cast<T>(mean)); }
-};
-
-struct Normalised : OnRealFloats {
-  TENSPAN_CALL(V, V x, V center, V offset, V scale, V weight, V bias) {
-    // Halves cannot overflow when they are subtracted.
-    const V half = x * V(0.5) - center * V(0.5) - offset * V(0.5);
-    return multiply_add(half * scale * V(2), weight, bias);
-  }
 };
 
 inline void check_epsilon(const char* op, double epsilon) {
@@ -193,9 +185,9 @@ auto norm_in_groups(Normalisation<T, S> norm, const TensorSpan<const T, S>& sour
                         {checked_input(source), optional_input(norm.weight), optional_input(norm.bias)});
 }
 
-}  // namespace detail::inline TENSPAN_ISA
+}  // namespace detail::inline TENSPAN_BUILD
 
-namespace nn::inline TENSPAN_ISA {
+namespace nn::inline TENSPAN_BUILD {
 
 /// Normalises over the last axes, as many as the weight has. The bias has its shape, or is `{}`.
 template <DenseOperand A, Destination Out = NewResult>
@@ -257,5 +249,5 @@ auto batch_norm(const A& input, const detail::SpanLike<A>& mean, const detail::S
        detail::optional_input(weight), detail::optional_input(bias)});
 }
 
-}  // namespace nn::inline TENSPAN_ISA
+}  // namespace nn::inline TENSPAN_BUILD
 }  // namespace tenspan

@@ -5,10 +5,10 @@
 #include <optional>
 #include <type_traits>
 
-#include "tenspan/cpu/workspace.hpp"
+#include "tenspan/cpu/memory/workspace.hpp"
 #include "tenspan/ops/copy.hpp"
 
-namespace tenspan::detail::inline TENSPAN_ISA {
+namespace tenspan::detail::inline TENSPAN_BUILD {
 
 /// A further operand of the type and space of `A`. It takes no part in deduction, so `{}` can stand for none.
 template <class A>
@@ -123,4 +123,4 @@ auto produce_images(const char* op, const Out& out, const Shape& shape, InPlace 
   return produce_from<T, S>(op, out, shape, in_place, kernel, inputs);
 }
 
-}  // namespace tenspan::detail::inline TENSPAN_ISA
+}  // namespace tenspan::detail::inline TENSPAN_BUILD

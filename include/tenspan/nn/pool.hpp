@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
-#include "tenspan/cpu/each.hpp"
-#include "tenspan/cpu/layers/channelwise.hpp"
+#include "tenspan/cpu/layers/pool.hpp"
+#include "tenspan/cpu/threads/each.hpp"
 #include "tenspan/nn/operands.hpp"
 #include "tenspan/nn/portable/window.hpp"
 #include "tenspan/nn/window_options.hpp"
@@ -32,7 +32,7 @@ struct PoolOptions {
 
 }  // namespace nn
 
-namespace detail::inline TENSPAN_ISA {
+namespace detail::inline TENSPAN_BUILD {
 
 inline WindowPattern pool_pattern(const char* op, const Shape& input, const nn::PoolOptions& options) {
   const std::int64_t rank = spatial_rank(op, "the input", input);
@@ -78,9 +78,9 @@ inline Axes spatial_axes(const char* op, const Shape& shape) {
   return axes_from(2, 2 + spatial_rank(op, "the input", shape));
 }
 
-}  // namespace detail::inline TENSPAN_ISA
+}  // namespace detail::inline TENSPAN_BUILD
 
-namespace nn::inline TENSPAN_ISA {
+namespace nn::inline TENSPAN_BUILD {
 
 /// The largest element of each window over `(batch, channels, ...)`; NaN if any is.
 template <DenseOperand A, Destination Out = NewResult>
@@ -112,5 +112,5 @@ auto global_average_pool(const A& input, const Out& out = {}) {
                                               detail::spatial_axes(op, input.shape()), keepdims, out);
 }
 
-}  // namespace nn::inline TENSPAN_ISA
+}  // namespace nn::inline TENSPAN_BUILD
 }  // namespace tenspan

@@ -38,7 +38,7 @@ struct RecurrentOptions {
 
 }  // namespace nn
 
-namespace detail::inline TENSPAN_ISA {
+namespace detail::inline TENSPAN_BUILD {
 
 /// The tensors of one call. A cell with no memory has its hidden state in that place too.
 template <class T, class S>
@@ -56,7 +56,8 @@ class RecurrentCore {
  public:
   using Weights = nn::RecurrentWeights<T, S>;
 
-  RecurrentCore(const char* op, const Weights& first, const Weights* second, const nn::RecurrentOptions& options)
+  [[gnu::noinline]] RecurrentCore(const char* op, const Weights& first, const Weights* second,
+                                  const nn::RecurrentOptions& options)
       : op_(op),
         options_(options),
         width_(first.input.rank() == 2 ? first.input.extent(1) : 0),
@@ -93,8 +94,8 @@ class RecurrentCore {
   }
 
   /// Checks a call and its given results, and runs it.
-  void run_into(const RecurrentCall<T, S>& call, const Into<T, S>& outputs, const TensorSpan<T, S>& hidden,
-                const TensorSpan<T, S>& memory) const {
+  [[gnu::noinline]] void run_into(const RecurrentCall<T, S>& call, const Into<T, S>& outputs,
+                                  const TensorSpan<T, S>& hidden, const TensorSpan<T, S>& memory) const {
     const Shape shape = check(call);
     const CheckedInput results[] = {checked_input(outputs.span), checked_input(hidden), checked_input(memory)};
     for (int state = 1; state <= 1 + int{Cell::has_memory}; ++state) {
@@ -108,8 +109,8 @@ class RecurrentCore {
   }
 
   /// The state is read before anything is written, and written last, so it may lie anywhere.
-  void run(const RecurrentCall<T, S>& call, const TensorSpan<T, S>& result, const TensorSpan<T, S>& hidden,
-           const TensorSpan<T, S>& memory) const {
+  [[gnu::noinline]] void run(const RecurrentCall<T, S>& call, const TensorSpan<T, S>& result,
+                             const TensorSpan<T, S>& hidden, const TensorSpan<T, S>& memory) const {
     const Readable<T, S> input(op_, call.input);
     const Temporary<Computed, S> new_hidden(op_, hidden.shape(), device_);
     const Temporary<Computed, S> new_memory(op_, Cell::has_memory ? hidden.shape() : Shape{0}, device_);
@@ -127,8 +128,8 @@ class RecurrentCore {
  private:
   using Computed = compute_t<T>;
   using Values = TensorSpan<Computed, S>;
-  using Kernel =
-      std::conditional_t<HostAccessible<S>, CpuRecurrent<Cell, Computed, S>, PortableRecurrent<Cell, Computed, S>>;
+  using Kernel = std::conditional_t<HostAccessible<S>, CpuRecurrent<Cell::kind, Computed, S>,
+                                    PortableRecurrent<Cell, Computed, S>>;
 
   [[nodiscard]] std::int64_t directions() const { return second_ ? 2 : 1; }
 
@@ -148,13 +149,8 @@ class RecurrentCore {
     const Readable<T, S> recurrent(op_, weights.recurrent.tensor_span());
     const Readable<T, S> bias(op_, weights.bias.tensor_span());
     const Readable<T, S> recurrent_bias(op_, weights.recurrent_bias.tensor_span());
-    Cell cell;
-    if constexpr (std::same_as<Cell, PlainCell>) {
-      cell.rectifies = options_.relu;
-    } else if (options_.relu) {
-      fail<ValueError>("{}: only an Rnn takes the option relu", op_);
-    }
-    return {op_, {input.span(), recurrent.span(), bias.span(), recurrent_bias.span()}, cell};
+    if (options_.relu && Cell::kind != CellKind::plain) fail<ValueError>("{}: only an Rnn takes the option relu", op_);
+    return {op_, {input.span(), recurrent.span(), bias.span(), recurrent_bias.span()}, options_.relu};
   }
 
   [[nodiscard]] Recurrence<Computed, S> pass(std::int64_t direction, const TensorSpan<const Computed, S>& input,
@@ -178,5 +174,9 @@ class RecurrentCore {
   std::optional<Kernel> second_;
 };
 
-}  // namespace detail::inline TENSPAN_ISA
+TENSPAN_INSTANCE(class RecurrentCore<LstmCell, float, Host>);
+TENSPAN_INSTANCE(class RecurrentCore<GruCell, float, Host>);
+TENSPAN_INSTANCE(class RecurrentCore<PlainCell, float, Host>);
+
+}  // namespace detail::inline TENSPAN_BUILD
 }  // namespace tenspan

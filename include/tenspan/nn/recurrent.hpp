@@ -32,7 +32,7 @@ struct RecurrentResult {
 
 }  // namespace nn
 
-namespace detail::exposed::inline TENSPAN_ISA {
+namespace detail::exposed::inline TENSPAN_BUILD {
 
 /// A recurrent layer whose state is one tensor.
 template <class Cell, class T, class S>
@@ -77,9 +77,9 @@ class HiddenStateLayer {
   RecurrentCore<Cell, T, S> core_;
 };
 
-}  // namespace detail::exposed::inline TENSPAN_ISA
+}  // namespace detail::exposed::inline TENSPAN_BUILD
 
-namespace nn::inline TENSPAN_ISA {
+namespace nn::inline TENSPAN_BUILD {
 
 /// A long short-term memory, whose gates are in the order input, forget, cell, output.
 template <class T, Space S = Host>
@@ -165,5 +165,5 @@ auto rnn(const A& input, const detail::SpanLike<A>& state, const RecurrentWeight
   return Rnn<element_t<A>, space_t<A>>(weights, options)(input, state, lengths);
 }
 
-}  // namespace nn::inline TENSPAN_ISA
+}  // namespace nn::inline TENSPAN_BUILD
 }  // namespace tenspan

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "tenspan/cpu/each.hpp"
 #include "tenspan/cpu/layers/resample.hpp"
+#include "tenspan/cpu/threads/each.hpp"
 #include "tenspan/nn/operands.hpp"
 #include "tenspan/nn/window_options.hpp"
 
@@ -21,7 +21,7 @@ struct ResizeOptions {
 
 }  // namespace nn
 
-namespace detail::inline TENSPAN_ISA {
+namespace detail::inline TENSPAN_BUILD {
 
 template <class T>
 struct ResampleOne {
@@ -83,9 +83,9 @@ void run_resize(const char* op, const TensorSpan<const T, S>& source, const Tens
                 [&](const TensorSpan<compute_t<T>, S>& output) { resize_axes(op, input.span(), output, options); });
 }
 
-}  // namespace detail::inline TENSPAN_ISA
+}  // namespace detail::inline TENSPAN_BUILD
 
-namespace nn::inline TENSPAN_ISA {
+namespace nn::inline TENSPAN_BUILD {
 
 /// Gives `(batch, channels, ...)` a new size on each of its one to three further axes.
 template <DenseOperand A, Destination Out = NewResult>
@@ -103,5 +103,5 @@ auto resize(const A& input, const PerAxis& size, const ResizeOptions& options = 
                                 {detail::checked_input(source)});
 }
 
-}  // namespace nn::inline TENSPAN_ISA
+}  // namespace nn::inline TENSPAN_BUILD
 }  // namespace tenspan

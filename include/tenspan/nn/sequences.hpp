@@ -43,7 +43,7 @@ struct UnpackOptions {
 
 }  // namespace nn
 
-namespace detail::inline TENSPAN_ISA {
+namespace detail::inline TENSPAN_BUILD {
 
 inline void check_lengths(const char* op, nn::Lengths lengths, std::int64_t batch, std::int64_t steps) {
   if (std::ssize(lengths) != batch)
@@ -69,9 +69,9 @@ Tensor<std::int64_t, Dense<S>> packed_places(nn::Lengths lengths, std::int64_t s
   return to<S>(TensorSpan<const std::int64_t>(places.data(), {places.size()}), on_device(device));
 }
 
-}  // namespace detail::inline TENSPAN_ISA
+}  // namespace detail::inline TENSPAN_BUILD
 
-namespace nn::inline TENSPAN_ISA {
+namespace nn::inline TENSPAN_BUILD {
 
 /// Drops the padding of a batch.
 template <DenseOperand A>
@@ -115,5 +115,5 @@ Tensor<T, Dense<S>> unpack_sequences(const PackedSequences<T, S>& packed, const 
   return padded;
 }
 
-}  // namespace nn::inline TENSPAN_ISA
+}  // namespace nn::inline TENSPAN_BUILD
 }  // namespace tenspan

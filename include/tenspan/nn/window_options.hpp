@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-#include "tenspan/core/window.hpp"
+#include "tenspan/math/window.hpp"
 
 namespace tenspan {
 namespace nn {

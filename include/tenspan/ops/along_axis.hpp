@@ -6,12 +6,12 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "tenspan/cpu/scan.hpp"
-#include "tenspan/cpu/softmax.hpp"
+#include "tenspan/cpu/reduce/scan.hpp"
+#include "tenspan/cpu/reduce/softmax.hpp"
 #include "tenspan/ops/views.hpp"
 
 namespace tenspan {
-namespace detail::inline TENSPAN_ISA {
+namespace detail::inline TENSPAN_BUILD {
 
 template <class Reducer, DenseOperand A, Destination Out>
 auto scan(const char* op, const A& a, Axis along, const Out& out) {
@@ -47,9 +47,9 @@ auto first_difference(const A& a, std::int64_t axis, const Out& out) {
   return apply_into<T, space_t<A>>("diff", Difference{}, out, later.shape(), later, earlier);
 }
 
-}  // namespace detail::inline TENSPAN_ISA
+}  // namespace detail::inline TENSPAN_BUILD
 
-inline namespace TENSPAN_ISA {
+inline namespace TENSPAN_BUILD {
 
 /// The running sum along an axis. Integers and bool give 64 bits; floats run in double.
 template <DenseOperand A, Destination Out = NewResult>
@@ -100,5 +100,5 @@ auto log_softmax(const A& a, Axis axis, const Out& out = {}) {
   return detail::normalise<true>("log_softmax", a, axis, out);
 }
 
-}  // namespace TENSPAN_ISA
+}  // namespace TENSPAN_BUILD
 }  // namespace tenspan

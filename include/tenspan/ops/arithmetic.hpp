@@ -4,10 +4,10 @@
 #include <cstdint>
 #include <utility>
 
-#include "tenspan/math/arithmetic.hpp"
+#include "tenspan/math/functions.hpp"
 #include "tenspan/ops/elementwise.hpp"
 
-namespace tenspan::inline TENSPAN_ISA {
+namespace tenspan::inline TENSPAN_BUILD {
 
 /// `a + b`. Integers wrap; for bool it is "or".
 TENSPAN_BINARY_OP(add, Add)
@@ -91,4 +91,4 @@ template <detail::Elementwise A, detail::Elementwise Low, detail::Elementwise Hi
 }
 #endif
 
-}  // namespace tenspan::inline TENSPAN_ISA
+}  // namespace tenspan::inline TENSPAN_BUILD

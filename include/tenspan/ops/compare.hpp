@@ -7,7 +7,7 @@
 #include "tenspan/ops/reduce.hpp"
 
 namespace tenspan {
-namespace detail::inline TENSPAN_ISA {
+namespace detail::inline TENSPAN_BUILD {
 
 /// The only element of a tensor in any space.
 template <DenseOperand A>
@@ -19,9 +19,9 @@ element_t<A> read_item(const A& a) {
   }
 }
 
-}  // namespace detail::inline TENSPAN_ISA
+}  // namespace detail::inline TENSPAN_BUILD
 
-inline namespace TENSPAN_ISA {
+inline namespace TENSPAN_BUILD {
 
 /// Whether the shapes and all elements are equal. NaN equals nothing.
 template <DenseOperand A, DenseOperand B>
@@ -35,5 +35,5 @@ bool allclose(const A& a, const B& b, const Tolerance& tolerance = {}) {
   return detail::read_item(tenspan::all(isclose(a, b, tolerance)));
 }
 
-}  // namespace TENSPAN_ISA
+}  // namespace TENSPAN_BUILD
 }  // namespace tenspan

@@ -9,11 +9,11 @@
 #include <type_traits>
 #include <vector>
 
-#include "tenspan/math/convert.hpp"
+#include "tenspan/math/functions.hpp"
 #include "tenspan/ops/elementwise.hpp"
 
 namespace tenspan {
-namespace detail::inline TENSPAN_ISA {
+namespace detail::inline TENSPAN_BUILD {
 
 template <class T, class S, Destination Out, class Source>
 auto copy_operand(const char* op, const Source& source, const Out& out) {
@@ -47,9 +47,9 @@ auto as_tensor(const A& a) {
   }
 }
 
-}  // namespace detail::inline TENSPAN_ISA
+}  // namespace detail::inline TENSPAN_BUILD
 
-inline namespace TENSPAN_ISA {
+inline namespace TENSPAN_BUILD {
 
 /// A contiguous copy. With `into`, writes the elements of `from`, broadcast, over those of the output.
 template <DenseOperand A, Destination Out = NewResult>
@@ -116,5 +116,5 @@ std::vector<element_t<A>> to_vector(const A& a) {
   }
 }
 
-}  // namespace TENSPAN_ISA
+}  // namespace TENSPAN_BUILD
 }  // namespace tenspan

@@ -24,7 +24,7 @@ struct Unique {
   Tensor<std::int64_t, Dense<S>> counts;
 };
 
-namespace detail::inline TENSPAN_ISA {
+namespace detail::inline TENSPAN_BUILD {
 
 /// In sorted order: whether a value starts a new run. All NaNs are one run.
 struct StartsRun {
@@ -55,9 +55,9 @@ auto add_by_bin(const Bins& given, const Weights& weights, std::int64_t minlengt
   return deliver("bincount", std::move(totals), out);
 }
 
-}  // namespace detail::inline TENSPAN_ISA
+}  // namespace detail::inline TENSPAN_BUILD
 
-inline namespace TENSPAN_ISA {
+inline namespace TENSPAN_BUILD {
 
 /// The distinct values, sorted, on one axis. All NaNs count as one.
 template <DenseOperand A, Destination Out = NewResult>
@@ -95,5 +95,5 @@ auto bincount(const Bins& bins, const Weights& weights, std::int64_t minlength =
   return detail::add_by_bin<double>(bins, astype<double>(weights), minlength, out);
 }
 
-}  // namespace TENSPAN_ISA
+}  // namespace TENSPAN_BUILD
 }  // namespace tenspan

@@ -4,11 +4,11 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "tenspan/cpu/generate.hpp"
+#include "tenspan/cpu/elementwise/generate.hpp"
 #include "tenspan/ops/copy.hpp"
 
 namespace tenspan {
-namespace detail::inline TENSPAN_ISA {
+namespace detail::inline TENSPAN_BUILD {
 
 template <class T, class S, Destination Out, class Number>
 auto filled(const char* op, const Shape& shape, Number value, const Out& out) {
@@ -56,9 +56,9 @@ std::int64_t count_steps(double start, double stop, double step) {
   return count > 0 ? static_cast<std::int64_t>(count) : 0;
 }
 
-}  // namespace detail::inline TENSPAN_ISA
+}  // namespace detail::inline TENSPAN_BUILD
 
-inline namespace TENSPAN_ISA {
+inline namespace TENSPAN_BUILD {
 
 /// A tensor whose elements are not initialised.
 template <Element T, Space S = Host>
@@ -163,5 +163,5 @@ auto eye(std::int64_t size, const Out& out = {}) {
   return eye<T, S>(size, size, 0, out);
 }
 
-}  // namespace TENSPAN_ISA
+}  // namespace TENSPAN_BUILD
 }  // namespace tenspan

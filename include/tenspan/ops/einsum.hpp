@@ -14,7 +14,7 @@
 #include "tenspan/ops/reduce.hpp"
 
 namespace tenspan {
-namespace detail::inline TENSPAN_ISA {
+namespace detail::inline TENSPAN_BUILD {
 
 /// The labels of `labels` that are among `others`, or those that are not.
 std::string filter_labels(const auto& labels, std::string_view others, bool among) {
@@ -170,9 +170,9 @@ auto evaluate_einsum(std::string_view text, List<TensorSpan<const T, S>> operand
   return produce<T, S>("einsum", out, result.shape(), InPlace::allowed, kernel, result.const_tensor_span());
 }
 
-}  // namespace detail::inline TENSPAN_ISA
+}  // namespace detail::inline TENSPAN_BUILD
 
-inline namespace TENSPAN_ISA {
+inline namespace TENSPAN_BUILD {
 
 /// Einstein summation with NumPy's equations, such as `einsum("bij,bjk->bik", a, b)`; `into(out)` may come last. It
 /// runs as matrix products, cheapest pair first, and keeps the element type. The result is never a view of an operand.
@@ -187,5 +187,5 @@ auto einsum(std::string_view equation, const A& a, const More&... more) {
   return detail::evaluate_einsum<element_t<A>, space_t<A>>(equation, operands, detail::destination_among(more...));
 }
 
-}  // namespace TENSPAN_ISA
+}  // namespace TENSPAN_BUILD
 }  // namespace tenspan

@@ -8,13 +8,13 @@
 #include <type_traits>
 #include <utility>
 
-#include "tenspan/cpu/elementwise.hpp"
-#include "tenspan/math/invoke.hpp"
+#include "tenspan/cpu/elementwise/elementwise.hpp"
+#include "tenspan/math/functions.hpp"
 #include "tenspan/ops/result.hpp"
 #include "tenspan/ops/values.hpp"
 
 namespace tenspan {
-namespace detail::inline TENSPAN_ISA {
+namespace detail::inline TENSPAN_BUILD {
 
 /// A temporary tensor that an op may write its result over, if it finds that nothing else can see the elements.
 template <class Passed, class T, class S, class Operand>
@@ -130,9 +130,9 @@ auto map_operands(const Function& function, const Out& out, Operands&&... operan
   }
 }
 
-}  // namespace detail::inline TENSPAN_ISA
+}  // namespace detail::inline TENSPAN_BUILD
 
-inline namespace TENSPAN_ISA {
+inline namespace TENSPAN_BUILD {
 
 /// Applies a callable to the elements of broadcast operands in one pass: `map(function, a, b)`, or
 /// `map(function, a, b, into(out))`. A generic callable gets SIMD batches where the operands share an integer or real
@@ -150,7 +150,7 @@ auto map(Function function, Arguments&&... arguments) {
   }
 }
 
-}  // namespace TENSPAN_ISA
+}  // namespace TENSPAN_BUILD
 }  // namespace tenspan
 
 /// Defines the op `name(a)` or `name(a, into(out))` from a functor in `detail`. It also takes a scalar or a batch.

@@ -8,12 +8,12 @@
 #include <type_traits>
 
 #include "tenspan/core/wrap.hpp"
-#include "tenspan/cpu/index.hpp"
+#include "tenspan/cpu/index/index.hpp"
 #include "tenspan/ops/create.hpp"
 #include "tenspan/ops/views.hpp"
 
 namespace tenspan {
-namespace detail::inline TENSPAN_ISA {
+namespace detail::inline TENSPAN_BUILD {
 
 /// An operand that must hold integers and lie in the space `S`, as a read-only span.
 template <class S, DenseOperand Indices>
@@ -111,10 +111,6 @@ auto take_scattered(const A& a, const Indices& indices, const Out& out) {
                                   offsets.const_tensor_span());
 }
 
-struct Overwrite {
-  TENSPAN_CALL(V, V /*before*/, V value) { return value; }
-};
-
 /// A tensor's own elements, or a scalar as a tensor of rank 0.
 template <class T, class S, class Values>
 auto as_values(const char* op, const Values& values, int device) {
@@ -147,9 +143,9 @@ auto scatter_with(const char* op, const A& a, const Indices& indices, const Valu
   return produce_updating<T, S>(op, out, kernel, source, places, updates.const_tensor_span());
 }
 
-}  // namespace detail::inline TENSPAN_ISA
+}  // namespace detail::inline TENSPAN_BUILD
 
-inline namespace TENSPAN_ISA {
+inline namespace TENSPAN_BUILD {
 
 /// The slices at the given indices along an axis, which the result has replaced by the axes of `indices`.
 template <DenseOperand A, DenseOperand Indices, Destination Out = NewResult>
@@ -197,5 +193,5 @@ void put_along_axis(const A& a, const Indices& indices, const Values& values, Ax
   detail::scatter_with<detail::Overwrite>("put_along_axis", a, indices, values, axis, into(a));
 }
 
-}  // namespace TENSPAN_ISA
+}  // namespace TENSPAN_BUILD
 }  // namespace tenspan

@@ -8,7 +8,7 @@
 #include "tenspan/ops/copy.hpp"
 
 namespace tenspan {
-namespace detail::inline TENSPAN_ISA {
+namespace detail::inline TENSPAN_BUILD {
 
 template <class Operands>
 concept OperandList = std::ranges::forward_range<const Operands> && DenseOperand<std::ranges::range_value_t<Operands>>;
@@ -72,9 +72,9 @@ auto refuse_mixed_list() {
   return placeholder<Tensor<float>, Out>();
 }
 
-}  // namespace detail::inline TENSPAN_ISA
+}  // namespace detail::inline TENSPAN_BUILD
 
-inline namespace TENSPAN_ISA {
+inline namespace TENSPAN_BUILD {
 
 /// Joins a range of tensors along an axis. Throws ShapeError unless they agree on every other axis.
 template <detail::OperandList Operands, Destination Out = NewResult>
@@ -113,5 +113,5 @@ auto stack(std::initializer_list<detail::MixedOperand> /*operands*/, Axis /*axis
   return detail::refuse_mixed_list<Out>();
 }
 
-}  // namespace TENSPAN_ISA
+}  // namespace TENSPAN_BUILD
 }  // namespace tenspan

@@ -13,7 +13,7 @@
 #include "tenspan/ops/copy.hpp"
 
 namespace tenspan {
-namespace detail::inline TENSPAN_ISA {
+namespace detail::inline TENSPAN_BUILD {
 
 /// A value, or a braced list of these. It refers to the braces' own storage, so it lives only as an argument.
 template <class T>
@@ -62,9 +62,9 @@ auto from_host_values(const Shape& shape, const Out& out, Write write) {
   }
 }
 
-}  // namespace detail::inline TENSPAN_ISA
+}  // namespace detail::inline TENSPAN_BUILD
 
-inline namespace TENSPAN_ISA {
+inline namespace TENSPAN_BUILD {
 
 /// A tensor from nested lists, such as `tensor<float>({{1, 2}, {3, 4}})`; a bare value gives rank 0. Throws ShapeError
 /// if the lists are ragged.
@@ -87,5 +87,5 @@ auto tensor(const Shape& shape, const Values& values, const Out& out = {}) {
   });
 }
 
-}  // namespace TENSPAN_ISA
+}  // namespace TENSPAN_BUILD
 }  // namespace tenspan

@@ -4,7 +4,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "tenspan/math/logic.hpp"
+#include "tenspan/math/functions.hpp"
 #include "tenspan/ops/elementwise.hpp"
 
 namespace tenspan {
@@ -21,7 +21,7 @@ struct Tolerance {
 
 }  // namespace tenspan
 
-namespace tenspan::detail::inline TENSPAN_ISA {
+namespace tenspan::detail::inline TENSPAN_BUILD {
 
 /// The element type that `where` gives on tensors.
 template <class A, class B, class Out>
@@ -53,9 +53,9 @@ TENSPAN_ANYWHERE V select_value(Condition condition, A a, B b) {
   }
 }
 
-}  // namespace tenspan::detail::inline TENSPAN_ISA
+}  // namespace tenspan::detail::inline TENSPAN_BUILD
 
-namespace tenspan::inline TENSPAN_ISA {
+namespace tenspan::inline TENSPAN_BUILD {
 
 /// `a == b`, as bool.
 TENSPAN_BINARY_OP(equal, Equal)
@@ -127,4 +127,4 @@ auto isclose(const A& a, const B& b, const Tolerance& tolerance = {}, const Out&
   return detail::apply("isclose", detail::IsClose{{}, tolerance.rtol, tolerance.atol, tolerance.equal_nan}, out, a, b);
 }
 
-}  // namespace tenspan::inline TENSPAN_ISA
+}  // namespace tenspan::inline TENSPAN_BUILD

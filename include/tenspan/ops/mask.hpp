@@ -8,7 +8,7 @@
 #include "tenspan/ops/index.hpp"
 
 namespace tenspan {
-namespace detail::inline TENSPAN_ISA {
+namespace detail::inline TENSPAN_BUILD {
 
 /// The index along one axis of a row-major position.
 struct Coordinate {
@@ -42,9 +42,9 @@ auto nonzero_indices(const char* op, const A& a, std::int64_t index_axis, const 
   return produce<std::int64_t, space_t<A>>(op, out, shape, InPlace::never, kernel, positions.const_tensor_span());
 }
 
-}  // namespace detail::inline TENSPAN_ISA
+}  // namespace detail::inline TENSPAN_BUILD
 
-inline namespace TENSPAN_ISA {
+inline namespace TENSPAN_BUILD {
 
 /// The row-major positions of the elements that are not zero.
 template <DenseOperand A, Destination Out = NewResult>
@@ -94,5 +94,5 @@ auto compress(const Mask& mask, const A& a, Axis axis, const Out& out = {}) {
   return detail::take_along("compress", a, flatnonzero(detail::checked_mask(mask)), position, out);
 }
 
-}  // namespace TENSPAN_ISA
+}  // namespace TENSPAN_BUILD
 }  // namespace tenspan

@@ -4,12 +4,12 @@
 #include <type_traits>
 
 #include "tenspan/core/matmul_plan.hpp"
-#include "tenspan/cpu/matmul.hpp"
+#include "tenspan/cpu/product/matmul.hpp"
 #include "tenspan/ops/arithmetic.hpp"
 #include "tenspan/ops/views.hpp"
 
 namespace tenspan {
-namespace detail::inline TENSPAN_ISA {
+namespace detail::inline TENSPAN_BUILD {
 
 template <class Owner, class A, class B, class Out>
 concept Multiplies = requires(const A& a, const B& b, const Out& out) { Owner::storage::matmul(a, b, out); };
@@ -27,9 +27,9 @@ auto multiply_matrices(const char* op, const A& a, const B& b, const Out& out) {
   return produce<T, space_t<A>>(op, out, plan.result_shape, InPlace::never, kernel, left, right);
 }
 
-}  // namespace detail::inline TENSPAN_ISA
+}  // namespace detail::inline TENSPAN_BUILD
 
-inline namespace TENSPAN_ISA {
+inline namespace TENSPAN_BUILD {
 
 /// Matrix product over the last two axes; leading axes broadcast. An operand of one axis is a row on the left and a
 /// column on the right, and the result lacks that axis. Throws ShapeError if the inner extents differ.
@@ -104,5 +104,5 @@ auto outer(const A& a, const B& b, const Out& out = {}) {
                                            column.const_tensor_span(), row.const_tensor_span());
 }
 
-}  // namespace TENSPAN_ISA
+}  // namespace TENSPAN_BUILD
 }  // namespace tenspan

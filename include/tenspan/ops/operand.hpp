@@ -31,7 +31,7 @@ using space_t = typename std::remove_cvref_t<A>::space;
 template <class A>
 using backend_t = typename space_t<A>::backend;
 
-namespace detail::inline TENSPAN_ISA {
+namespace detail::inline TENSPAN_BUILD {
 
 template <class A>
 concept ScalarOperand = std::is_arithmetic_v<std::remove_cvref_t<A>> || Inexact<std::remove_cvref_t<A>>;
@@ -120,5 +120,5 @@ struct FirstTensor<First, More...> {
 template <class... Operands>
 using first_tensor_t = typename FirstTensor<Operands...>::type;
 
-}  // namespace detail::inline TENSPAN_ISA
+}  // namespace detail::inline TENSPAN_BUILD
 }  // namespace tenspan

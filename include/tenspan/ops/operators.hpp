@@ -5,7 +5,7 @@
 #include "tenspan/ops/arithmetic.hpp"
 #include "tenspan/ops/logic.hpp"
 
-namespace tenspan::inline TENSPAN_ISA {
+namespace tenspan::inline TENSPAN_BUILD {
 
 #define TENSPAN_UNARY_OPERATOR(symbol, name)  \
   template <DenseOperand A>                   \
@@ -56,4 +56,4 @@ TENSPAN_UNARY_OPERATOR(!, logical_not)
 #undef TENSPAN_BINARY_OPERATOR
 #undef TENSPAN_ARITHMETIC_OPERATOR
 
-}  // namespace tenspan::inline TENSPAN_ISA
+}  // namespace tenspan::inline TENSPAN_BUILD

@@ -66,7 +66,7 @@ class PadWidths {
   Shape after_;
 };
 
-namespace detail::inline TENSPAN_ISA {
+namespace detail::inline TENSPAN_BUILD {
 
 /// Fills the part of `line` that follows its first `extent` places along the axis.
 template <class T, class S>
@@ -125,9 +125,9 @@ auto padded(const TensorSpan<const T, S>& source, const PadWidths& widths, PadMo
   return produce<T, S>("pad", out, padded_shape(source.shape(), widths, mode), InPlace::never, kernel, source);
 }
 
-}  // namespace detail::inline TENSPAN_ISA
+}  // namespace detail::inline TENSPAN_BUILD
 
-inline namespace TENSPAN_ISA {
+inline namespace TENSPAN_BUILD {
 
 /// Adds a border that is filled as the mode says.
 template <DenseOperand A, Destination Out = NewResult>
@@ -148,5 +148,5 @@ auto pad(const A& a, const PadWidths& widths, const Out& out = {}) {
   return pad(a, widths, PadMode::constant, out);
 }
 
-}  // namespace TENSPAN_ISA
+}  // namespace TENSPAN_BUILD
 }  // namespace tenspan

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <ostream>
@@ -82,36 +83,58 @@ class TensorPrinter {
   const Layout& layout_;
 };
 
-}  // namespace detail
+/// A stream's precision starts as 6, so by itself that counts as none. So does that of `std::hexfloat`.
+inline NumberStyle style_of(const std::ios_base& stream) {
+  using enum NumberStyle::Kind;
+  constexpr std::streamsize unset = 6;
+  constexpr std::streamsize most_digits = 1100;
+  const auto precision = static_cast<int>(stream.precision() < 0 ? unset : std::min(stream.precision(), most_digits));
+  const auto notation = stream.flags() & std::ios_base::floatfield;
+  if (notation == std::ios_base::fixed) return {fixed, precision};
+  if (notation == std::ios_base::scientific) return {scientific, precision};
+  if (notation == std::ios_base::floatfield) return {};
+  return {precision == unset ? shortest : significant, std::max(precision, 1)};
+}
 
-inline namespace TENSPAN_ISA {
+inline namespace TENSPAN_BUILD {
 
-/// The elements as NumPy's `print` writes them, whatever the locale. Past 1,000 elements only the edges are shown.
 template <DenseOperand A>
-std::string to_string(const A& a) {
+std::string printed(const A& a, NumberStyle style) {
   if (a.empty()) return "[]";
-  const detail::TensorPrinter printer(a.layout());
+  const TensorPrinter printer(a.layout());
   std::vector<element_t<A>> values;
-  if constexpr (detail::HostAccessible<space_t<A>>) {
+  if constexpr (HostAccessible<space_t<A>>) {
     printer.collect(values, a.data());
   } else {
-    printer.collect_remote(values, detail::const_span(a), [](const auto& part) { return to<Host>(part); });
+    printer.collect_remote(values, const_span(a), [](const auto& part) { return to<Host>(part); });
   }
-  if (a.rank() == 0) return detail::format_alone<element_t<A>>(values.front());
-  const std::vector<std::string> words = detail::format_column(values);
+  if (a.rank() == 0) return format_alone<element_t<A>>(values.front(), style);
+  const std::vector<std::string> words = format_column(values, style);
   const std::string* next = words.data();
   std::string text;
   printer.write(text, next);
   return text;
 }
 
-/// Writes `to_string(a)`.
+}  // namespace TENSPAN_BUILD
+
+}  // namespace detail
+
+inline namespace TENSPAN_BUILD {
+
+/// The elements as NumPy's `print` writes them, whatever the locale. Past 1,000 elements only the edges are shown.
 template <DenseOperand A>
-std::ostream& operator<<(std::ostream& stream, const A& a) {
-  return stream << to_string(a);
+std::string to_string(const A& a) {
+  return detail::printed(a, {});
 }
 
-}  // namespace TENSPAN_ISA
+/// Writes `to_string(a)`, but with the digits that `std::setprecision`, `std::fixed` and `std::scientific` ask for.
+template <DenseOperand A>
+std::ostream& operator<<(std::ostream& stream, const A& a) {
+  return stream << detail::printed(a, detail::style_of(stream));
+}
+
+}  // namespace TENSPAN_BUILD
 
 /// Writes the type's name.
 inline std::ostream& operator<<(std::ostream& stream, DType dtype) { return stream << to_string(dtype); }

@@ -4,11 +4,11 @@
 #include <initializer_list>
 #include <span>
 
-#include "tenspan/cpu/quantile.hpp"
+#include "tenspan/cpu/sort/quantile.hpp"
 #include "tenspan/ops/reduction_options.hpp"
 
 namespace tenspan {
-namespace detail::inline TENSPAN_ISA {
+namespace detail::inline TENSPAN_BUILD {
 
 inline void check_fraction(double fraction) {
   if (!(fraction >= 0 && fraction <= 1)) fail<ValueError>("quantile: {} is not between 0 and 1", fraction);
@@ -44,9 +44,9 @@ auto several_quantiles(const A& a, List<double> fractions, const Axes& axes, con
                                      InPlace::never, kernel, const_span(a));
 }
 
-}  // namespace detail::inline TENSPAN_ISA
+}  // namespace detail::inline TENSPAN_BUILD
 
-inline namespace TENSPAN_ISA {
+inline namespace TENSPAN_BUILD {
 
 /// The middle value, or the mean of the middle two; NaN if any element is, or if there are none. Integers give double.
 template <DenseOperand A, detail::ReductionOption... Options>
@@ -86,5 +86,5 @@ auto quantile(const A& a, std::initializer_list<double> fractions, const Options
   return quantile(a, fractions, detail::all_axes(a.rank()), options...);
 }
 
-}  // namespace TENSPAN_ISA
+}  // namespace TENSPAN_BUILD
 }  // namespace tenspan

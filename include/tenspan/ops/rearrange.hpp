@@ -10,7 +10,7 @@
 #include "tenspan/ops/views.hpp"
 
 namespace tenspan {
-namespace detail::inline TENSPAN_ISA {
+namespace detail::inline TENSPAN_BUILD {
 
 /// Copies with each axis from `axis` on rotated by its shift, which is in `[0, extent)`.
 template <class T, class S>
@@ -49,9 +49,9 @@ auto triangle(const char* op, const A& a, std::int64_t offset, const Out& out) {
                                      const_span(places), const_span(a));
 }
 
-}  // namespace detail::inline TENSPAN_ISA
+}  // namespace detail::inline TENSPAN_BUILD
 
-inline namespace TENSPAN_ISA {
+inline namespace TENSPAN_BUILD {
 
 /// The tensor repeated along each axis. The shorter of its shape and `repeats` gains leading ones.
 template <DenseOperand A, Destination Out = NewResult>
@@ -118,5 +118,5 @@ auto triu(const A& a, std::int64_t offset = 0, const Out& out = {}) {
   return detail::triangle<false>("triu", a, offset, out);
 }
 
-}  // namespace TENSPAN_ISA
+}  // namespace TENSPAN_BUILD
 }  // namespace tenspan

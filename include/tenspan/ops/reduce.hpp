@@ -4,14 +4,13 @@
 
 #include <cmath>
 
-#include "tenspan/cpu/arg_reduce.hpp"
-#include "tenspan/cpu/reduce.hpp"
+#include "tenspan/cpu/reduce/reduce.hpp"
 #include "tenspan/math/reducers.hpp"
 #include "tenspan/ops/reduction_options.hpp"
 #include "tenspan/ops/squares.hpp"
 
 namespace tenspan {
-namespace detail::inline TENSPAN_ISA {
+namespace detail::inline TENSPAN_BUILD {
 
 template <bool Largest, DenseOperand A, class... Options>
 auto find_extreme(const char* op, const A& a, const Axes& axes, const Options&... options) {
@@ -19,9 +18,9 @@ auto find_extreme(const char* op, const A& a, const Axes& axes, const Options&..
   return detail::reduce<OnOrdered>(op, ArgExtreme<Largest, element_t<A>>{}, a, axes, options...);
 }
 
-}  // namespace detail::inline TENSPAN_ISA
+}  // namespace detail::inline TENSPAN_BUILD
 
-inline namespace TENSPAN_ISA {
+inline namespace TENSPAN_BUILD {
 
 /// The sum. Integers and bool give 64 bits; floats are added pairwise along every axis.
 template <DenseOperand A, detail::ReductionOption... Options>
@@ -150,5 +149,5 @@ auto argmax(const A& a, const Options&... options) {
   return detail::find_extreme<true>("argmax", a, detail::all_axes(a.rank()), options...);
 }
 
-}  // namespace TENSPAN_ISA
+}  // namespace TENSPAN_BUILD
 }  // namespace tenspan

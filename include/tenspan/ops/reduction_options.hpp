@@ -32,7 +32,7 @@ constexpr detail::DegreesLost ddof(double lost) { return {lost}; }
 /// Makes `norm` use this order in place of 2. It may be 0, negative or infinite.
 constexpr detail::NormOrder ord(double order) { return {order}; }
 
-namespace detail::inline TENSPAN_ISA {
+namespace detail::inline TENSPAN_BUILD {
 
 /// `keepdims`, a destination, or one of the `Extra` options.
 template <class Option, class... Extra>
@@ -94,7 +94,7 @@ inline void check_not_empty(const char* op, const Shape& shape, const Axes& axes
   }
 }
 
-}  // namespace detail::inline TENSPAN_ISA
+}  // namespace detail::inline TENSPAN_BUILD
 }  // namespace tenspan
 
 /// Defines the form of a reduction that takes no axes, and reduces them all.

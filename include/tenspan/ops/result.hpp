@@ -8,67 +8,11 @@
 
 #include "tenspan/core/function_ref.hpp"
 #include "tenspan/core/list.hpp"
-#include "tenspan/core/overlap.hpp"
-#include "tenspan/cpu/copy.hpp"
+#include "tenspan/cpu/copy/copy.hpp"
 #include "tenspan/ops/destination.hpp"
+#include "tenspan/ops/output_checks.hpp"
 
-namespace tenspan::detail::inline TENSPAN_ISA {
-
-/// Whether a kernel may be given an output that is the very same view as one of its inputs.
-enum class InPlace : std::uint8_t { never, allowed };
-
-/// An input as the checks see it. A constant has no layout.
-struct CheckedInput {
-  RawView view;
-  int device;
-};
-
-template <class T, class S>
-CheckedInput checked_input(const TensorSpan<T, S>& span) {
-  return {{span.data(), &span.layout(), sizeof(T)}, span.device()};
-}
-
-template <class T>
-CheckedInput checked_input(const Constant<T>& /*constant*/) {
-  return {{nullptr, nullptr, 0}, default_device};
-}
-
-/// The one device of the inputs and of `device`, where either is known. Throws ValueError if they differ.
-TENSPAN_INLINE int common_device(const char* op, int device, List<CheckedInput> inputs) {
-  for (const CheckedInput& input : inputs) {
-    if (device == default_device) device = input.device;
-    if (input.device != device && input.device != default_device) {
-      fail<ValueError>("{}: the operands are on devices {} and {}; move one with to", op, device, input.device);
-    }
-  }
-  return device;
-}
-
-/// Refuses an output that does not fit, and says whether the kernel can write to it directly.
-[[gnu::noinline]] inline bool check_output(const char* op, const CheckedInput& output, const Shape& shape,
-                                           InPlace in_place, List<CheckedInput> inputs) {
-  const Layout& layout = *output.view.layout;
-  if (layout.shape() != shape) {
-    fail<ShapeError>("{}: the output has shape {}, but the result has shape {}", op, layout.shape(), shape);
-  }
-  if (may_overlap_itself(layout)) {
-    fail<ShapeError>("{}: the output, of shape {} and strides {}, overlaps itself", op, shape, layout.strides());
-  }
-  common_device(op, output.device, inputs);
-  for (const CheckedInput& input : inputs) {
-    if (input.view.layout == nullptr || (in_place == InPlace::allowed && same_elements(output.view, input.view))) {
-      continue;
-    }
-    if (may_overlap(output.view, input.view)) return false;
-  }
-  return true;
-}
-
-/// Throws ValueError unless two operands are on one device.
-inline void check_same_device(const char* op, int device, int other) {
-  const CheckedInput input{{nullptr, nullptr, 0}, other};
-  common_device(op, device, {&input, 1});
-}
+namespace tenspan::detail::inline TENSPAN_BUILD {
 
 /// Refuses a given output as `produce` would, for an op that has several and must check them all first.
 template <class T, class S>
@@ -99,19 +43,23 @@ template <class T, class S>
   copy_kernel(typename S::backend{}, target, apart.const_tensor_span());
 }
 
+/// A function of its own, since GCC moves a result that is declared in a branch, which doubles the time of a small op.
+template <class Make, class Kernel>
+TENSPAN_INLINE auto filled(const Make& make, const Kernel& kernel) {
+  auto result = make();
+  kernel(result.tensor_span());
+  return result;
+}
+
 /// Calls `kernel(span)` to fill a result of the given shape, and returns that if it is new. The span never overlaps
 /// an input, unless it is that very view and `in_place` allows it.
 template <class T, class S, Destination Out, class Kernel>
 auto produce_from(const char* op, const Out& out, const Shape& shape, InPlace in_place, const Kernel& kernel,
                   List<CheckedInput> inputs) {
   if constexpr (std::derived_from<Out, LateDestination>) {
-    auto result = out.template obtain<T, S>(op, shape, in_place, inputs);
-    kernel(result.tensor_span());
-    return result;
+    return filled([&] { return out.template obtain<T, S>(op, shape, in_place, inputs); }, kernel);
   } else if constexpr (!is_into<Out>) {
-    auto result = allocate_tensor<T, S>(op, shape, common_device(op, out.device, inputs));
-    kernel(result.tensor_span());
-    return result;
+    return filled([&] { return allocate_tensor<T, S>(op, shape, common_device(op, out.device, inputs)); }, kernel);
   } else if constexpr (accepts<T, S, Out>()) {
     if (check_output(op, checked_input(out.span), shape, in_place, inputs)) return kernel(out.span);
     produce_apart<T, S>(op, out.span, kernel);
@@ -193,4 +141,4 @@ auto placeholder() {
   if constexpr (!is_into<Out>) return TensorLike<A>();
 }
 
-}  // namespace tenspan::detail::inline TENSPAN_ISA
+}  // namespace tenspan::detail::inline TENSPAN_BUILD

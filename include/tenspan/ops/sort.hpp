@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-#include "tenspan/cpu/sort.hpp"
+#include "tenspan/cpu/sort/sort.hpp"
 #include "tenspan/ops/index.hpp"
 
 namespace tenspan {
@@ -24,7 +24,7 @@ struct TopK {
   Tensor<std::int64_t, Dense<S>> indices;
 };
 
-namespace detail::inline TENSPAN_ISA {
+namespace detail::inline TENSPAN_BUILD {
 
 template <DenseOperand A, Destination Out>
 auto best_positions(const char* op, const A& a, std::int64_t axis, std::int64_t count, Extremum end, const Out& out) {
@@ -37,9 +37,9 @@ auto best_positions(const char* op, const A& a, std::int64_t axis, std::int64_t 
   return produce<std::int64_t, space_t<A>>(op, out, a.shape().with(axis, count), InPlace::never, kernel, source);
 }
 
-}  // namespace detail::inline TENSPAN_ISA
+}  // namespace detail::inline TENSPAN_BUILD
 
-inline namespace TENSPAN_ISA {
+inline namespace TENSPAN_BUILD {
 
 /// The elements in rising order along an axis.
 template <DenseOperand A, Destination Out = NewResult>
@@ -103,5 +103,5 @@ auto searchsorted(const A& sorted, const Values& values, Side side = Side::left,
                                                    edges, sought.const_tensor_span());
 }
 
-}  // namespace TENSPAN_ISA
+}  // namespace TENSPAN_BUILD
 }  // namespace tenspan

@@ -8,43 +8,18 @@
 #include <cstdint>
 #include <limits>
 
-#include "tenspan/cpu/reduce.hpp"
-#include "tenspan/math/norm_reducers.hpp"
+#include "tenspan/cpu/reduce/reduce.hpp"
+#include "tenspan/math/reducers.hpp"
 #include "tenspan/ops/reduction_options.hpp"
 
-namespace tenspan::detail::inline TENSPAN_ISA {
-
-/// A plain sum of squares that says whether overflow, underflow or the rounding of its center may have shown.
-template <class Plain>
-struct Doubting : Plain {
-  using Sum = typename Plain::State;
-
-  /// A square is never flushed to 0, so that a sum of 0 is certain.
-  template <class V>
-  TENSPAN_ANYWHERE auto prepare(V value, V center) const {
-    using Term = decltype(Plain::prepare(value, center));
-    return choose(value != center, larger(Term(smallest_normal<Sum>), Plain::prepare(value, center)), Term(0));
-  }
-
-  [[nodiscard]] auto finish(Sum sum, typename Plain::Input center, std::int64_t count) const {
-    constexpr Sum epsilon = std::numeric_limits<Sum>::epsilon();
-    // The center is off by a few epsilon, and the square of that must be lost in rounding the result.
-    const Sum share = 16 * epsilon * epsilon / static_cast<Sum>(std::numeric_limits<typename Plain::Result>::epsilon());
-    const Sum least =
-        static_cast<Sum>(count) * (4 * smallest_normal<Sum> / epsilon + share * squared_magnitude(center));
-    if (sum != 0 && !(sum >= least && sum <= highest<Sum>)) in_doubt->store(true, std::memory_order_relaxed);
-    return Plain::finish(sum, center, count);
-  }
-
-  std::atomic<bool>* in_doubt;
-};
+namespace tenspan::detail::inline TENSPAN_BUILD {
 
 /// `make` gives a blank reducer its settings.
 template <template <class, class> class Plain, template <class, class> class Safe, DenseOperand A, class... Options>
 auto reduce_squares(const char* op, const A& a, const Axes& axes, const auto& make, const Options&... options) {
   using T = element_t<A>;
-  using Quick = Plain<T, compute_t<mean_t<T>>>;
-  using Sure = std::conditional_t<sizeof(real_t<T>) < sizeof(double), Plain<T, precise_t<T>>, Safe<T, precise_t<T>>>;
+  using Quick = QuickSquares<Plain, T>;
+  using Sure = SureSquares<Plain, Safe, T>;
   const auto kernel = [&](AxisSet reduced, const auto& target, const auto& source) {
     if constexpr (HostAccessible<space_t<A>> && !std::same_as<Quick, Sure>) {
       // An output as large as the input may be that very view, which a second try could not read.
@@ -69,4 +44,4 @@ auto reduce_to_variance(const char* op, bool root, const A& a, const Axes& axes,
   return reduce_squares<Variance, SafeVariance>(op, a, axes, with_settings, options...);
 }
 
-}  // namespace tenspan::detail::inline TENSPAN_ISA
+}  // namespace tenspan::detail::inline TENSPAN_BUILD

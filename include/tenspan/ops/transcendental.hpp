@@ -2,11 +2,10 @@
 
 #include <utility>
 
-#include "tenspan/math/logarithm.hpp"
-#include "tenspan/math/trigonometric.hpp"
+#include "tenspan/math/functions.hpp"
 #include "tenspan/ops/elementwise.hpp"
 
-namespace tenspan::inline TENSPAN_ISA {
+namespace tenspan::inline TENSPAN_BUILD {
 
 /// e to the power `a`.
 TENSPAN_UNARY_OP(exp, Exp)
@@ -89,4 +88,4 @@ auto power(A&& a, B&& b, const Out& out = {}) {
 TENSPAN_BINARY_KERNEL_FORM(pow, Power)
 TENSPAN_BINARY_KERNEL_FORM(power, Power)
 
-}  // namespace tenspan::inline TENSPAN_ISA
+}  // namespace tenspan::inline TENSPAN_BUILD

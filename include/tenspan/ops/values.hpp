@@ -5,10 +5,10 @@
 #include <concepts>
 #include <type_traits>
 
-#include "tenspan/math/invoke.hpp"
+#include "tenspan/math/functions.hpp"
 #include "tenspan/ops/result.hpp"
 
-namespace tenspan::detail::inline TENSPAN_ISA {
+namespace tenspan::detail::inline TENSPAN_BUILD {
 
 /// One of the values that a callable given to `map` works on.
 template <class A>
@@ -75,7 +75,7 @@ concept KernelValues =
     ((Value<Arguments> && !(Complex<std::remove_cvref_t<Arguments>> && Element<std::remove_cvref_t<Arguments>>)) &&
      ...);
 
-}  // namespace tenspan::detail::inline TENSPAN_ISA
+}  // namespace tenspan::detail::inline TENSPAN_BUILD
 
 // An op on tensors cannot be a host-device function, so under nvcc each elementwise op has a second form for values.
 #if defined(__CUDACC__)

@@ -9,7 +9,7 @@
 
 #include "tenspan/ops/copy.hpp"
 
-namespace tenspan::detail::inline TENSPAN_ISA {
+namespace tenspan::detail::inline TENSPAN_BUILD {
 
 template <DenseOperand A>
 auto reshaped(const char* op, const A& a, const Shape& shape) {
@@ -23,9 +23,9 @@ auto flattened(const char* op, const A& a) {
   return reshaped(op, a, {a.size()});
 }
 
-}  // namespace tenspan::detail::inline TENSPAN_ISA
+}  // namespace tenspan::detail::inline TENSPAN_BUILD
 
-namespace tenspan::inline TENSPAN_ISA {
+namespace tenspan::inline TENSPAN_BUILD {
 
 /// The same elements under another shape, of which one extent may be -1: a view if strides allow, else a copy.
 template <DenseOperand A>
@@ -90,4 +90,4 @@ auto split(const A& a, Sections sections, Axis axis = 0) {
   return array_split(a, sections, axis);
 }
 
-}  // namespace tenspan::inline TENSPAN_ISA
+}  // namespace tenspan::inline TENSPAN_BUILD

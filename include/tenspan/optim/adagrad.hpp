@@ -31,7 +31,7 @@ struct AdagradChanges {
 
 }  // namespace optim
 
-namespace detail::inline TENSPAN_ISA {
+namespace detail::inline TENSPAN_BUILD {
 
 struct AdagradMethod {
   using Options = optim::AdagradOptions;
@@ -65,9 +65,11 @@ struct AdagradMethod {
   }
 };
 
-}  // namespace detail::inline TENSPAN_ISA
+}  // namespace detail::inline TENSPAN_BUILD
 
-namespace optim::inline TENSPAN_ISA {
+TENSPAN_INSTANCE(class detail::exposed::Optimizer<detail::AdagradMethod, float, Host>);
+
+namespace optim::inline TENSPAN_BUILD {
 
 /// Adagrad, by the rule of PyTorch.
 template <class T, Space S = Host>
@@ -76,5 +78,5 @@ class Adagrad : public detail::exposed::Optimizer<detail::AdagradMethod, T, S> {
   using detail::exposed::Optimizer<detail::AdagradMethod, T, S>::Optimizer;
 };
 
-}  // namespace optim::inline TENSPAN_ISA
+}  // namespace optim::inline TENSPAN_BUILD
 }  // namespace tenspan

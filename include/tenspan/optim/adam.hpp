@@ -38,7 +38,7 @@ struct AdamChanges {
 
 }  // namespace optim
 
-namespace detail::inline TENSPAN_ISA {
+namespace detail::inline TENSPAN_BUILD {
 
 struct AdamMethod {
   using Options = optim::AdamOptions;
@@ -83,9 +83,11 @@ struct AdamMethod {
   }
 };
 
-}  // namespace detail::inline TENSPAN_ISA
+}  // namespace detail::inline TENSPAN_BUILD
 
-namespace optim::inline TENSPAN_ISA {
+TENSPAN_INSTANCE(class detail::exposed::Optimizer<detail::AdamMethod, float, Host>);
+
+namespace optim::inline TENSPAN_BUILD {
 
 /// Adam or AdamW, by the rules of PyTorch. The correction for bias counts all steps, whichever rows they named.
 template <class T, Space S = Host>
@@ -94,5 +96,5 @@ class Adam : public detail::exposed::Optimizer<detail::AdamMethod, T, S> {
   using detail::exposed::Optimizer<detail::AdamMethod, T, S>::Optimizer;
 };
 
-}  // namespace optim::inline TENSPAN_ISA
+}  // namespace optim::inline TENSPAN_BUILD
 }  // namespace tenspan

@@ -32,7 +32,7 @@ struct FtrlChanges {
 
 }  // namespace optim
 
-namespace detail::inline TENSPAN_ISA {
+namespace detail::inline TENSPAN_BUILD {
 
 /// The `z` from which the formula gives a weight while `n` is zero.
 template <class T>
@@ -106,9 +106,11 @@ struct FtrlMethod {
   }
 };
 
-}  // namespace detail::inline TENSPAN_ISA
+}  // namespace detail::inline TENSPAN_BUILD
 
-namespace optim::inline TENSPAN_ISA {
+TENSPAN_INSTANCE(class detail::exposed::Optimizer<detail::FtrlMethod, float, Host>);
+
+namespace optim::inline TENSPAN_BUILD {
 
 /// FTRL-Proximal (McMahan et al. 2013, algorithm 1), which sets many weights to exactly zero. It goes on from the
 /// weights as it finds them, at first or after you have written them, by choosing the state from which they follow.
@@ -118,5 +120,5 @@ class Ftrl : public detail::exposed::Optimizer<detail::FtrlMethod, T, S> {
   using detail::exposed::Optimizer<detail::FtrlMethod, T, S>::Optimizer;
 };
 
-}  // namespace optim::inline TENSPAN_ISA
+}  // namespace optim::inline TENSPAN_BUILD
 }  // namespace tenspan

@@ -24,27 +24,10 @@ struct Loss {
 
 }  // namespace optim
 
-namespace detail::inline TENSPAN_ISA {
+namespace detail::inline TENSPAN_BUILD {
 
 template <class A>
 using LossOf = optim::Loss<element_t<A>, space_t<A>>;
-
-/// `a * b`, but zero where `a` is, even beside an infinite `b`.
-struct Weigh : OnRealFloats {
-  TENSPAN_CALL(V, V a, V b) { return choose(a == V(0), V(0), a * b); }
-};
-
-struct LogisticLoss : OnRealFloats, Interleaved {
-  TENSPAN_CALL(V, V logit, V label) {
-    const V chance = larger(V(0), label);
-    const V wrong_share = choose(logit < V(0), chance, V(1) - chance);
-    return Weigh{}(wrong_share, magnitude(logit)) + Log1p{}(exponential(-magnitude(logit)));
-  }
-};
-
-struct LogisticGradient : OnRealFloats, Interleaved {
-  TENSPAN_CALL(V, V logit, V label) { return Sigmoid{}(logit)-larger(V(0), label); }
-};
 
 inline void check_targets(const char* op, const Shape& given, const Shape& wanted, const Shape& scores) {
   if (given != wanted)
@@ -74,9 +57,9 @@ LossOf<Logits> cross_entropy_of_chances(const char* op, const Logits& logits, co
           subtract(multiply(tenspan::exp(std::move(log_chances)), tenspan::sum(targets, {-1}, keepdims)), targets)};
 }
 
-}  // namespace detail::inline TENSPAN_ISA
+}  // namespace detail::inline TENSPAN_BUILD
 
-namespace optim::inline TENSPAN_ISA {
+namespace optim::inline TENSPAN_BUILD {
 
 /// The cross-entropy of `sigmoid(logits)`, for each element, with no overflow. A label has the logits' shape and type,
 /// and is 1, 0 or a chance between them; a negative one counts as 0, so that -1 does.
@@ -109,5 +92,5 @@ detail::LossOf<A> squared_distance(const A& a, const B& b) {
   return {std::move(loss), multiply(std::move(difference), 2)};
 }
 
-}  // namespace optim::inline TENSPAN_ISA
+}  // namespace optim::inline TENSPAN_BUILD
 }  // namespace tenspan

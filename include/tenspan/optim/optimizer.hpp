@@ -11,11 +11,11 @@
 #include <string_view>
 #include <utility>
 
-#include "tenspan/cpu/row_update.hpp"
+#include "tenspan/cpu/optim/row_update.hpp"
 #include "tenspan/optim/saved_state.hpp"
 #include "tenspan/sparse/convert.hpp"
 
-namespace tenspan::detail::inline TENSPAN_ISA {
+namespace tenspan::detail::inline TENSPAN_BUILD {
 
 /// Throws ValueError unless an option is finite, not negative, and `allowed`.
 inline void check_option(const char* op, const char* name, double value, bool allowed = true,
@@ -37,7 +37,7 @@ struct UpdateOneElement {
     const std::int64_t row = update.row_at(position / update.width);
     const std::int64_t column = position % update.width;
     T* const weight = update.weights + row * update.row_stride + column * update.column_stride;
-    update.template apply<compute_t<T>>(rule, weight, position, row * update.width + column);
+    apply_rule<compute_t<T>>(rule, update, weight, position, row * update.width + column);
   }
 
   Rule rule;
@@ -50,9 +50,9 @@ DenseIn<compute_t<T>, S> uniform_state(const char* op, const DenseIn<T, S>& weig
   return filled<compute_t<T>, S>(op, weights.shape(), value, on_device(weights.device()));
 }
 
-}  // namespace tenspan::detail::inline TENSPAN_ISA
+}  // namespace tenspan::detail::inline TENSPAN_BUILD
 
-namespace tenspan::detail::exposed::inline TENSPAN_ISA {
+namespace tenspan::detail::exposed::inline TENSPAN_BUILD {
 
 template <class Method, class T, class S>
 class Optimizer {
@@ -134,7 +134,7 @@ class Optimizer {
 
   /// Host copies of the weights, the state, the options and the number of steps, with a format version. Each name
   /// starts with the prefix, so that several optimizers can share a file.
-  [[nodiscard]] NamedTensors state(std::string_view prefix = "") const {
+  [[nodiscard, gnu::noinline]] NamedTensors state(std::string_view prefix = "") const {
     const StateNames<Method> names(prefix);
     NamedTensors named = names.start(options_, steps_);
     named[names.of("weights")] = to<Host>(weights_);
@@ -145,7 +145,7 @@ class Optimizer {
 
   /// Goes back to what `state` gave, weights and options included. If anything is missing or does not fit, it throws
   /// and changes nothing.
-  void load_state(const NamedTensors& named, std::string_view prefix = "") {
+  [[gnu::noinline]] void load_state(const NamedTensors& named, std::string_view prefix = "") {
     const SavedState<Method> saved(named, prefix, options_);
     const auto weights = saved.template part<T>("weights", weights_.shape());
     Tensor<const State> states[most_states];
@@ -167,8 +167,8 @@ class Optimizer {
 
  protected:
   /// Goes on from the first states, which it shares. They are contiguous, apart, and have the weights' shape.
-  Optimizer(Tensor<T, Dense<S>> weights, const Options& options, List<Tensor<State, Dense<S>>> states,
-            std::int64_t steps)
+  [[gnu::noinline]] Optimizer(Tensor<T, Dense<S>> weights, const Options& options, List<Tensor<State, Dense<S>>> states,
+                              std::int64_t steps)
       : weights_(std::move(weights)), options_(options), steps_(steps) {
     const Layout& layout = weights_.layout();
     const Shape rows{layout.rank() > 0 ? layout.shape()[0] : 1, product(layout.shape(), 1, layout.rank())};
@@ -210,7 +210,7 @@ class Optimizer {
     check_same_device(Method::name, weights_.device(), device);
   }
 
-  [[nodiscard]] DenseIn<const T, S> apart_from_weights(const DenseIn<const T, S>& gradient) const {
+  [[nodiscard, gnu::noinline]] DenseIn<const T, S> apart_from_weights(const DenseIn<const T, S>& gradient) const {
     const bool overlaps =
         may_overlap(checked_input(weights_.tensor_span()).view, checked_input(gradient.tensor_span()).view);
     return gradient.is_contiguous() && !overlaps ? gradient : DenseIn<const T, S>(cloned(Method::name, gradient));
@@ -227,7 +227,7 @@ class Optimizer {
             {states_[0].data(), states_[1].data(), states_[2].data()}};
   }
 
-  void run(const RowUpdate<T>& update) {
+  [[gnu::noinline]] void run(const RowUpdate<T>& update) {
     Method::template with_rule<T>(options_, {steps_ + 1, state_count_}, [&]<class Rule>(const Rule& rule) {
       if constexpr (HostAccessible<S>) {
         update_rows_kernel(Cpu{}, rule, update);
@@ -248,4 +248,4 @@ class Optimizer {
   std::int64_t steps_ = 0;
 };
 
-}  // namespace tenspan::detail::exposed::inline TENSPAN_ISA
+}  // namespace tenspan::detail::exposed::inline TENSPAN_BUILD

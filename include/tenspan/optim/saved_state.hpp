@@ -11,7 +11,7 @@
 #include "tenspan/core/named_tensors.hpp"
 #include "tenspan/ops/create.hpp"
 
-namespace tenspan::detail::inline TENSPAN_ISA {
+namespace tenspan::detail::inline TENSPAN_BUILD {
 
 inline constexpr std::int64_t optimizer_format = 2;
 
@@ -97,4 +97,4 @@ class SavedState {
   std::int64_t steps_ = 0;
 };
 
-}  // namespace tenspan::detail::inline TENSPAN_ISA
+}  // namespace tenspan::detail::inline TENSPAN_BUILD

@@ -31,7 +31,7 @@ struct SgdChanges {
 
 }  // namespace optim
 
-namespace detail::inline TENSPAN_ISA {
+namespace detail::inline TENSPAN_BUILD {
 
 struct SgdMethod {
   using Options = optim::SgdOptions;
@@ -65,9 +65,11 @@ struct SgdMethod {
   }
 };
 
-}  // namespace detail::inline TENSPAN_ISA
+}  // namespace detail::inline TENSPAN_BUILD
 
-namespace optim::inline TENSPAN_ISA {
+TENSPAN_INSTANCE(class detail::exposed::Optimizer<detail::SgdMethod, float, Host>);
+
+namespace optim::inline TENSPAN_BUILD {
 
 /// Stochastic gradient descent, by the rule of PyTorch. With no momentum it keeps no state.
 template <class T, Space S = Host>
@@ -76,5 +78,5 @@ class Sgd : public detail::exposed::Optimizer<detail::SgdMethod, T, S> {
   using detail::exposed::Optimizer<detail::SgdMethod, T, S>::Optimizer;
 };
 
-}  // namespace optim::inline TENSPAN_ISA
+}  // namespace optim::inline TENSPAN_BUILD
 }  // namespace tenspan

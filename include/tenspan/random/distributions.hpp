@@ -6,11 +6,11 @@
 #include <cstdint>
 #include <utility>
 
-#include "tenspan/math/sort_key.hpp"
+#include "tenspan/math/functions.hpp"
 #include "tenspan/random/draw.hpp"
 
 namespace tenspan {
-namespace detail::inline TENSPAN_ISA {
+namespace detail::inline TENSPAN_BUILD {
 
 /// The nearest value that `T` has, in the type in which it computes.
 template <class T>
@@ -39,9 +39,9 @@ Bernoulli<T> true_with_chance(double chance) {
   return {chance < 1 ? static_cast<std::uint32_t>(chance * 0x1p32) : 0, chance == 1};
 }
 
-}  // namespace detail::inline TENSPAN_ISA
+}  // namespace detail::inline TENSPAN_BUILD
 
-namespace random::inline TENSPAN_ISA {
+namespace random::inline TENSPAN_BUILD {
 
 /// The generator's own words, as `std::uint32_t`, or in pairs as `std::uint64_t`, the earlier in the low half.
 template <Element T = std::uint32_t, Space S = Host, Destination Out = NewResult>
@@ -143,5 +143,5 @@ TENSPAN_WITH_DEFAULT_GENERATOR(integers, std::int64_t)
 
 #undef TENSPAN_WITH_DEFAULT_GENERATOR
 
-}  // namespace random::inline TENSPAN_ISA
+}  // namespace random::inline TENSPAN_BUILD
 }  // namespace tenspan

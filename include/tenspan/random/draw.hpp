@@ -4,11 +4,11 @@
 
 #include <cstdint>
 
-#include "tenspan/cpu/random.hpp"
+#include "tenspan/cpu/random/random.hpp"
 #include "tenspan/ops/result.hpp"
 #include "tenspan/random/generator.hpp"
 
-namespace tenspan::detail::inline TENSPAN_ISA {
+namespace tenspan::detail::inline TENSPAN_BUILD {
 
 template <class Distribution, class T>
 struct DrawBlock {
@@ -50,4 +50,4 @@ auto draw(const char* op, const Distribution& distribution, random::Generator& g
   });
 }
 
-}  // namespace tenspan::detail::inline TENSPAN_ISA
+}  // namespace tenspan::detail::inline TENSPAN_BUILD

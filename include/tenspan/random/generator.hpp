@@ -4,8 +4,7 @@
 #include <mutex>
 
 #include "tenspan/core/platform.hpp"
-#include "tenspan/math/distributions.hpp"
-#include "tenspan/math/philox.hpp"
+#include "tenspan/math/random.hpp"
 
 namespace tenspan {
 namespace random {

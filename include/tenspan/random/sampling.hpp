@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <utility>
 
-#include "tenspan/cpu/each.hpp"
+#include "tenspan/cpu/threads/each.hpp"
 #include "tenspan/ops/along_axis.hpp"
 #include "tenspan/ops/compare.hpp"
 #include "tenspan/ops/sort.hpp"
@@ -26,7 +26,7 @@ struct Dropout {
 
 }  // namespace random
 
-namespace detail::inline TENSPAN_ISA {
+namespace detail::inline TENSPAN_BUILD {
 
 template <class T>
 struct KeepScaled {
@@ -84,9 +84,9 @@ TensorLike<Weights, double> running_weights(const Weights& weights) {
   return totals;
 }
 
-}  // namespace detail::inline TENSPAN_ISA
+}  // namespace detail::inline TENSPAN_BUILD
 
-namespace random::inline TENSPAN_ISA {
+namespace random::inline TENSPAN_BUILD {
 
 /// For each line along the last axis, `count` classes, drawn with replacement and with chances in proportion to its
 /// weights. Throws ValueError for a weight that is negative or not finite, or a line of zeros.
@@ -171,5 +171,5 @@ auto dropout(const A& a, double ratio) {
   return dropout(generator, a, ratio);
 }
 
-}  // namespace random::inline TENSPAN_ISA
+}  // namespace random::inline TENSPAN_BUILD
 }  // namespace tenspan

@@ -11,11 +11,11 @@
 #include <utility>
 #include <vector>
 
-#include "tenspan/cpu/parallel.hpp"
+#include "tenspan/cpu/threads/parallel.hpp"
 #include "tenspan/runtime/library_call.hpp"
 
 namespace tenspan {
-namespace detail::inline TENSPAN_ISA {
+namespace detail::inline TENSPAN_BUILD {
 
 /// Sends the library's allocations and parallel work to the program. With threads of its own, it could not be unloaded.
 class ProgramServices final : public HostAllocator, public Executor {
@@ -79,9 +79,9 @@ inline TenspanStatus run_inference(TenspanCall* call) {
   });
 }
 
-}  // namespace detail::inline TENSPAN_ISA
+}  // namespace detail::inline TENSPAN_BUILD
 
-inline namespace TENSPAN_ISA {
+inline namespace TENSPAN_BUILD {
 
 /// What a library adds its operators to, as a program adds them to a `Registry`.
 class OperatorLibrary {
@@ -124,7 +124,7 @@ class OperatorLibrary {
   TenspanCall* call_;
 };
 
-}  // namespace TENSPAN_ISA
+}  // namespace TENSPAN_BUILD
 }  // namespace tenspan
 
 /// Begins the function that adds a library's operators: `TENSPAN_OPERATOR_LIBRARY(library) { library.add(...); }`.

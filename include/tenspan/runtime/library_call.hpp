@@ -16,7 +16,7 @@
 #include "tenspan/cuda/space.hpp"
 #endif
 
-namespace tenspan::detail::inline TENSPAN_ISA {
+namespace tenspan::detail::inline TENSPAN_BUILD {
 
 inline void check_status(const TenspanCall* call, TenspanStatus status) {
   if (status != TENSPAN_OK) throw_status(status, call->message);
@@ -151,4 +151,4 @@ class LibraryCall final : public Call {
   std::optional<random::Generator> generator_;
 };
 
-}  // namespace tenspan::detail::inline TENSPAN_ISA
+}  // namespace tenspan::detail::inline TENSPAN_BUILD

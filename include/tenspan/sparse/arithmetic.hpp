@@ -10,7 +10,7 @@
 #include "tenspan/sparse/merge.hpp"
 
 namespace tenspan {
-namespace detail::inline TENSPAN_ISA {
+namespace detail::inline TENSPAN_BUILD {
 
 template <class Seen, class Index>
 struct ReadAtEntry {
@@ -71,9 +71,9 @@ template <class A, class B>
 concept EitherSparse =
     (SparseOperand<A> && (SparseOperand<B> || TensorOrScalar<B>)) || (TensorOrScalar<A> && SparseOperand<B>);
 
-}  // namespace detail::inline TENSPAN_ISA
+}  // namespace detail::inline TENSPAN_BUILD
 
-inline namespace TENSPAN_ISA {
+inline namespace TENSPAN_BUILD {
 
 /// `-a`.
 template <SparseOperand A>
@@ -214,5 +214,5 @@ A operator/=(A&& a, Number divisor) {
   return std::forward<A>(a);
 }
 
-}  // namespace TENSPAN_ISA
+}  // namespace TENSPAN_BUILD
 }  // namespace tenspan

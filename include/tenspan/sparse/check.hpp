@@ -8,7 +8,7 @@
 #include "tenspan/ops/index.hpp"
 #include "tenspan/sparse/compressed.hpp"
 
-namespace tenspan::detail::inline TENSPAN_ISA {
+namespace tenspan::detail::inline TENSPAN_BUILD {
 
 /// Flags that any number of threads may raise at once.
 struct Flaws {
@@ -174,4 +174,4 @@ DenseIn<const std::int64_t, S> counted_from_start(const char* op, const Indices&
   return apply_into<std::int64_t, S>(op, FromStart{extent}, NewResult{}, given.shape(), given).view({given.size()});
 }
 
-}  // namespace tenspan::detail::inline TENSPAN_ISA
+}  // namespace tenspan::detail::inline TENSPAN_BUILD

@@ -8,7 +8,7 @@
 
 #include "tenspan/sparse/group.hpp"
 
-namespace tenspan::detail::inline TENSPAN_ISA {
+namespace tenspan::detail::inline TENSPAN_BUILD {
 
 /// Whether an array as long as an axis would cost far more than the entries do.
 constexpr bool is_mostly_empty(std::int64_t extent, std::int64_t entries) { return extent > 4096 + 8 * entries; }
@@ -83,4 +83,4 @@ struct CompactLines {
   Compressed<T, S, Index> matrix{};
 };
 
-}  // namespace tenspan::detail::inline TENSPAN_ISA
+}  // namespace tenspan::detail::inline TENSPAN_BUILD

@@ -7,13 +7,13 @@
 #include <type_traits>
 #include <utility>
 
-#include "tenspan/cpu/each.hpp"
+#include "tenspan/cpu/threads/each.hpp"
 #include "tenspan/ops/along_axis.hpp"
 #include "tenspan/ops/compare.hpp"
 #include "tenspan/ops/create.hpp"
 #include "tenspan/sparse/layouts.hpp"
 
-namespace tenspan::detail::inline TENSPAN_ISA {
+namespace tenspan::detail::inline TENSPAN_BUILD {
 
 /// Elements as a functor reads and writes them on any backend. `Seen` is their type in its kernels.
 template <class Seen>
@@ -200,4 +200,4 @@ DenseIn<Index, space_t<Keys>> offsets_of_sorted(const char* op, const Keys& keys
   return offsets;
 }
 
-}  // namespace tenspan::detail::inline TENSPAN_ISA
+}  // namespace tenspan::detail::inline TENSPAN_BUILD

@@ -10,7 +10,7 @@
 #include "tenspan/sparse/to_dense.hpp"
 
 namespace tenspan {
-namespace detail::inline TENSPAN_ISA {
+namespace detail::inline TENSPAN_BUILD {
 
 /// The numbers of the lines that have entries, and all their elements.
 template <class T, class S, class Index>
@@ -23,9 +23,9 @@ std::pair<DenseIn<std::int64_t, S>, DenseIn<T, S>> occupied_rows(Compressed<cons
   return {rows, to_dense(from_lines<Format::csr>("to_row_sparse", matrix))};
 }
 
-}  // namespace detail::inline TENSPAN_ISA
+}  // namespace detail::inline TENSPAN_BUILD
 
-inline namespace TENSPAN_ISA {
+inline namespace TENSPAN_BUILD {
 
 /// A sparse matrix by compressed rows. Repeated entries are added, in their order.
 template <SparseOperand A>
@@ -114,5 +114,5 @@ auto transpose(const A& a) {
   if constexpr (detail::format_of<A> != detail::Format::row_sparse) return a.transpose();
 }
 
-}  // namespace TENSPAN_ISA
+}  // namespace TENSPAN_BUILD
 }  // namespace tenspan

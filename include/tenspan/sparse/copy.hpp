@@ -8,7 +8,7 @@
 #include "tenspan/sparse/convert.hpp"
 
 namespace tenspan {
-namespace detail::inline TENSPAN_ISA {
+namespace detail::inline TENSPAN_BUILD {
 
 /// A tensor with the entries of `a`, and other values.
 template <SparseOperand A, class T, class S>
@@ -27,9 +27,9 @@ auto with_copied_indices(const A& a, DenseIn<T, S> values, const CopyIndices& co
       {parts.shape, std::move(major), copy_indices(parts.minor), std::move(values), parts.canonical});
 }
 
-}  // namespace detail::inline TENSPAN_ISA
+}  // namespace detail::inline TENSPAN_BUILD
 
-inline namespace TENSPAN_ISA {
+inline namespace TENSPAN_BUILD {
 
 /// A copy whose values can be written, and which shares nothing.
 template <SparseOperand A>
@@ -65,5 +65,5 @@ auto to(const A& a, NewResult place = {}) {
                                      [place](const auto& indices) { return to<To>(indices, place); });
 }
 
-}  // namespace TENSPAN_ISA
+}  // namespace TENSPAN_BUILD
 }  // namespace tenspan

@@ -11,7 +11,7 @@
 #include "tenspan/sparse/given_arrays.hpp"
 
 namespace tenspan {
-namespace detail::inline TENSPAN_ISA {
+namespace detail::inline TENSPAN_BUILD {
 
 inline void check_one_axis(const char* op, const Shape& values) {
   if (values.size() != 1) fail<ShapeError>("{}: the values have shape {}, not one axis", op, values);
@@ -83,9 +83,9 @@ auto make_row_sparse(const char* op, const Shape& shape, Rows&& rows, const Valu
       {shape, kept, {}, stored, canonical});
 }
 
-}  // namespace detail::inline TENSPAN_ISA
+}  // namespace detail::inline TENSPAN_BUILD
 
-inline namespace TENSPAN_ISA {
+inline namespace TENSPAN_BUILD {
 
 /// A `Csr` matrix, whose row `i` has the entries from `row_offsets[i]` up to `row_offsets[i + 1]`. Contiguous values
 /// are shared if each row's columns rise strictly; otherwise a copy is sorted, and repeated entries are added. Throws
@@ -149,5 +149,5 @@ auto wrap_row_sparse(const Shape& shape, const Rows& row_indices, const Values& 
   return detail::make_row_sparse("wrap_row_sparse", shape, row_indices, values, detail::Sharing::required);
 }
 
-}  // namespace TENSPAN_ISA
+}  // namespace TENSPAN_BUILD
 }  // namespace tenspan

@@ -11,7 +11,7 @@
 #include "tenspan/sparse/convert.hpp"
 
 namespace tenspan {
-namespace detail::inline TENSPAN_ISA {
+namespace detail::inline TENSPAN_BUILD {
 
 /// One row of a table for each index, on one axis. Throws ShapeError unless they have the shape that `gather_rows`
 /// gives.
@@ -72,9 +72,9 @@ Groups<space_t<Values>> group_segments(const char* op, const Values& values, con
   return {offsets_of_sorted<std::int64_t>(op, take_along(op, numbers, order, 0, NewResult{}), count), order};
 }
 
-}  // namespace detail::inline TENSPAN_ISA
+}  // namespace detail::inline TENSPAN_BUILD
 
-inline namespace TENSPAN_ISA {
+inline namespace TENSPAN_BUILD {
 
 /// The table's row for each index, in the indices' shape: `take(table, indices, 0)`. A negative one counts from the
 /// end.
@@ -138,5 +138,5 @@ auto segment_mean(const Values& values, const Segments& segments, std::int64_t c
   }
 }
 
-}  // namespace TENSPAN_ISA
+}  // namespace TENSPAN_BUILD
 }  // namespace tenspan

@@ -10,7 +10,7 @@
 #include "tenspan/ops/arithmetic.hpp"
 #include "tenspan/sparse/compact.hpp"
 
-namespace tenspan::detail::inline TENSPAN_ISA {
+namespace tenspan::detail::inline TENSPAN_BUILD {
 
 template <class A>
 using ReadLines = Compressed<const element_t<A>, space_t<A>, index_t<A>>;
@@ -44,7 +44,7 @@ Compressed<element_t<A>, space_t<A>, Index> compress_dense(const char* op, const
 
 /// The rows of a `RowSparse` tensor, rising and with no repeats.
 template <SparseOperand A>
-auto merged_rows(const char* op, const A& a) {
+SparseParts<typename A::element_type, space_t<A>, index_t<A>> merged_rows(const char* op, const A& a) {
   auto parts = parts_of(a);
   if (parts.values.rank() != a.rank()) parts.values = parts.values.view(parts.shape.with(0, 0));
   if (parts.canonical) return parts;
@@ -153,4 +153,4 @@ A canonical(const char* op, const A& a) {
   }
 }
 
-}  // namespace tenspan::detail::inline TENSPAN_ISA
+}  // namespace tenspan::detail::inline TENSPAN_BUILD

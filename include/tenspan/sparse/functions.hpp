@@ -6,7 +6,7 @@
 #include "tenspan/ops/transcendental.hpp"
 #include "tenspan/sparse/copy.hpp"
 
-namespace tenspan::inline TENSPAN_ISA {
+namespace tenspan::inline TENSPAN_BUILD {
 
 /// `map` over the stored values alone. What is not stored stays zero, whatever the callable makes of zero.
 template <class Function, SparseOperand A>
@@ -69,4 +69,4 @@ TENSPAN_ZERO_PRESERVING(erf)
 
 #undef TENSPAN_ZERO_PRESERVING
 
-}  // namespace tenspan::inline TENSPAN_ISA
+}  // namespace tenspan::inline TENSPAN_BUILD

@@ -10,7 +10,7 @@
 
 #include "tenspan/sparse/compressed.hpp"
 
-namespace tenspan::detail::inline TENSPAN_ISA {
+namespace tenspan::detail::inline TENSPAN_BUILD {
 
 /// When a new tensor shares the indices that it is given.
 enum class Sharing : std::uint8_t {
@@ -83,4 +83,4 @@ std::pair<DenseIn<const Index, S>, DenseIn<const Index, S>> kept_coordinates(con
   return {both.slice(0), both.slice(1)};
 }
 
-}  // namespace tenspan::detail::inline TENSPAN_ISA
+}  // namespace tenspan::detail::inline TENSPAN_BUILD

@@ -5,13 +5,13 @@
 #include <cstdint>
 #include <utility>
 
-#include "tenspan/cpu/sorted_keys.hpp"
-#include "tenspan/cpu/sparse_compress.hpp"
-#include "tenspan/cpu/sparse_matmul.hpp"
+#include "tenspan/cpu/sort/sorted_keys.hpp"
+#include "tenspan/cpu/sparse/by_dense.hpp"
+#include "tenspan/cpu/sparse/compress.hpp"
 #include "tenspan/ops/count.hpp"
 #include "tenspan/sparse/compressed.hpp"
 
-namespace tenspan::detail::inline TENSPAN_ISA {
+namespace tenspan::detail::inline TENSPAN_BUILD {
 
 /// A tensor as a matrix with the same first axis: a view if strides allow, else a copy.
 template <DenseOperand A>
@@ -123,4 +123,4 @@ Compressed<T, S, Index> recompressed(const char* op, const Compressed<const T, S
                                        {{}, matrix.indices, line_numbers<S>(op, lines), matrix.values});
 }
 
-}  // namespace tenspan::detail::inline TENSPAN_ISA
+}  // namespace tenspan::detail::inline TENSPAN_BUILD

@@ -10,7 +10,7 @@
 #include "tenspan/sparse/convert.hpp"
 
 namespace tenspan {
-namespace detail::inline TENSPAN_ISA {
+namespace detail::inline TENSPAN_BUILD {
 
 template <class Operands>
 concept SparseList = std::ranges::forward_range<const Operands> && SparseOperand<std::ranges::range_value_t<Operands>>;
@@ -108,9 +108,9 @@ auto join_sparse(const Operands& operands, Axis along) {
   return from_lines<kind>("concatenate", axis == outer ? join.end_to_end() : join.side_by_side());
 }
 
-}  // namespace detail::inline TENSPAN_ISA
+}  // namespace detail::inline TENSPAN_BUILD
 
-inline namespace TENSPAN_ISA {
+inline namespace TENSPAN_BUILD {
 
 /// Joins a range of sparse matrices along an axis. The result is `Csc` if they are, and otherwise `Csr`. Throws
 /// ShapeError unless they agree on the other axis, or if the result overflows their indices.
@@ -125,5 +125,5 @@ auto concatenate(std::initializer_list<A> operands, Axis axis = 0) {
   return detail::join_sparse(operands, axis);
 }
 
-}  // namespace TENSPAN_ISA
+}  // namespace TENSPAN_BUILD
 }  // namespace tenspan

@@ -5,11 +5,11 @@
 #include <cstdint>
 #include <utility>
 
-#include "tenspan/cpu/sparse_product.hpp"
+#include "tenspan/cpu/sparse/by_sparse.hpp"
 #include "tenspan/sparse/select.hpp"
 
 namespace tenspan {
-namespace detail::inline TENSPAN_ISA {
+namespace detail::inline TENSPAN_BUILD {
 
 /// The shape of a product in which each operand has one axis or two.
 inline Shape sparse_product_shape(const char* op, const Shape& left, const Shape& right) {
@@ -150,9 +150,20 @@ auto multiply_rows(ReadLines<B> left, const B& b) {
   return multiply_sparse(left, lines_of<Format::csr>("matmul", b));
 }
 
-}  // namespace detail::inline TENSPAN_ISA
+template <class T, class S, class Index>
+Tensor<T, RowSparse<S, std::int64_t>> multiply_occupied_rows(const char* op, const Shape& shape,
+                                                             const SparseParts<const T, S, Index>& entries,
+                                                             const TensorSpan<const T, S>& right) {
+  auto [rows, groups] = group_by(op, entries.major);
+  const auto weights = take(entries.values, groups.items, 0);
+  groups.items = astype<std::int64_t>(take(entries.minor, groups.items, 0));
+  return assemble<Format::row_sparse, T, S, std::int64_t>(
+      {shape, astype<std::int64_t>(rows), {}, groups.sums(op, right, weights.data())});
+}
 
-inline namespace TENSPAN_ISA {
+}  // namespace detail::inline TENSPAN_BUILD
+
+inline namespace TENSPAN_BUILD {
 
 /// A sparse matrix times a dense vector or matrix. `matmul(a.transpose(), b)` builds no transpose.
 template <SparseOperand A, DenseOperand B, Destination Out = NewResult>
@@ -189,18 +200,12 @@ auto matmul(const A& a, const B& b) {
 /// the transpose of a `Csr` batch, as in a linear model's gradient, the cost does not grow with the number of features.
 template <SparseOperand A, DenseOperand B>
 auto row_sparse_matmul(const A& a, const B& b) {
-  using T = element_t<A>;
-  using S = space_t<A>;
   constexpr const char* op = "row_sparse_matmul";
   const Shape shape = detail::sparse_product_shape(op, a.shape(), b.shape());
   detail::check_same_device(op, a.device(), b.device());
-  const auto entries = detail::coordinates_of(op, a);
-  auto [rows, groups] = detail::group_by(op, entries.major);
-  const auto weights = take(entries.values, groups.items, 0);
-  groups.items = astype<std::int64_t>(take(entries.minor, groups.items, 0));
-  return detail::assemble<detail::Format::row_sparse, T, S, std::int64_t>(
-      {shape, astype<std::int64_t>(rows), {}, groups.sums(op, detail::checked_span<T, S>(b), weights.data())});
+  return detail::multiply_occupied_rows(op, shape, detail::coordinates_of(op, a),
+                                        detail::checked_span<element_t<A>, space_t<A>>(b));
 }
 
-}  // namespace TENSPAN_ISA
+}  // namespace TENSPAN_BUILD
 }  // namespace tenspan

@@ -7,7 +7,7 @@
 #include "tenspan/ops/join.hpp"
 #include "tenspan/sparse/convert.hpp"
 
-namespace tenspan::detail::inline TENSPAN_ISA {
+namespace tenspan::detail::inline TENSPAN_BUILD {
 
 /// Which entries a result has: those of either operand, or of both.
 enum class Pattern : std::uint8_t { either, both };
@@ -128,4 +128,4 @@ auto merge(const char* op, Pattern pattern, const A& a, const B& b) {
   }
 }
 
-}  // namespace tenspan::detail::inline TENSPAN_ISA
+}  // namespace tenspan::detail::inline TENSPAN_BUILD

@@ -5,7 +5,7 @@
 #include "tenspan/sparse/matmul.hpp"
 
 namespace tenspan {
-namespace detail::inline TENSPAN_ISA {
+namespace detail::inline TENSPAN_BUILD {
 
 /// The lines from which to sum an axis. Empty rows add nothing to the sums of the columns.
 template <SparseOperand A>
@@ -54,9 +54,9 @@ TensorLike<A, sum_t<element_t<A>>> sum_sparse(const A& a, const Axes& axes, Axis
   }
 }
 
-}  // namespace detail::inline TENSPAN_ISA
+}  // namespace detail::inline TENSPAN_BUILD
 
-inline namespace TENSPAN_ISA {
+inline namespace TENSPAN_BUILD {
 
 /// The sums of a sparse tensor, as a dense one. It takes the dense `sum`'s options, and gives its types.
 template <SparseOperand A, detail::ReductionOption... Options>
@@ -73,5 +73,5 @@ auto sum(const A& a, const Options&... options) {
   return tenspan::sum(a, detail::all_axes(a.rank()), options...);
 }
 
-}  // namespace TENSPAN_ISA
+}  // namespace TENSPAN_BUILD
 }  // namespace tenspan

@@ -8,7 +8,7 @@
 #include "tenspan/sparse/convert.hpp"
 
 namespace tenspan {
-namespace detail::inline TENSPAN_ISA {
+namespace detail::inline TENSPAN_BUILD {
 
 template <class Index, class Chosen>
 struct MeasureLine {
@@ -66,9 +66,9 @@ auto chosen_lines(const char* op, const A& a, const DenseIn<const std::int64_t, 
   }
 }
 
-}  // namespace detail::inline TENSPAN_ISA
+}  // namespace detail::inline TENSPAN_BUILD
 
-inline namespace TENSPAN_ISA {
+inline namespace TENSPAN_BUILD {
 
 /// The rows or columns of a sparse matrix at the given indices, which have one axis; a negative one counts from the
 /// end. The result is `Csc` if `a` is, and otherwise `Csr`. Taking across the compressed axis sorts the entries twice.
@@ -106,5 +106,5 @@ template <SparseOperand A>
   return detail::assemble<kind>(std::move(result));
 }
 
-}  // namespace TENSPAN_ISA
+}  // namespace TENSPAN_BUILD
 }  // namespace tenspan

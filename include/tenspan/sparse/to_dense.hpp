@@ -5,7 +5,7 @@
 #include "tenspan/sparse/entries.hpp"
 
 namespace tenspan {
-namespace detail::inline TENSPAN_ISA {
+namespace detail::inline TENSPAN_BUILD {
 
 template <class Seen, class Index>
 struct AddEntry {
@@ -64,9 +64,9 @@ auto produce_with_entries(const char* op, const A& a, const Out& out, const Star
   }
 }
 
-}  // namespace detail::inline TENSPAN_ISA
+}  // namespace detail::inline TENSPAN_BUILD
 
-inline namespace TENSPAN_ISA {
+inline namespace TENSPAN_BUILD {
 
 /// All the elements of a sparse tensor.
 template <SparseOperand A, Destination Out = NewResult>
@@ -74,5 +74,5 @@ auto to_dense(const A& a, const Out& out = {}) {
   return detail::produce_with_entries("to_dense", a, out, [](const auto& target) { copy(0, into(target)); });
 }
 
-}  // namespace TENSPAN_ISA
+}  // namespace TENSPAN_BUILD
 }  // namespace tenspan

@@ -1,7 +1,7 @@
 #include "table.hpp"
 #include "tenspan/sparse/check.hpp"
 
-namespace tenspan::detail::inline TENSPAN_ISA::standard {
+namespace tenspan::detail::inline TENSPAN_BUILD::standard {
 
 namespace {
 
@@ -59,11 +59,10 @@ void wait_for_work(int /*device*/) noexcept {}
 
 constexpr SpaceSupport support{&storages_in<Here>, &allocate_here, &check_indices,
                                &stream_of,         &run_on_device, &wait_for_work};
-constexpr KernelBuild build{TENSPAN_SIMD_NAME, Here::name, TENSPAN_KERNELS_REFINE_BASELINE ? nullptr : &support,
-                            &list_rows};
+constexpr KernelBuild build{Here::name, &support, &list_rows};
 
 }  // namespace
 
 extern "C" const KernelBuild* TENSPAN_KERNELS_ENTRY() { return &build; }
 
-}  // namespace tenspan::detail::inline TENSPAN_ISA::standard
+}  // namespace tenspan::detail::inline TENSPAN_BUILD::standard

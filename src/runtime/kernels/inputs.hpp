@@ -14,7 +14,7 @@
 #endif
 #include "tenspan/tenspan.hpp"
 
-namespace tenspan::detail::inline TENSPAN_ISA::standard {
+namespace tenspan::detail::inline TENSPAN_BUILD::standard {
 
 #if TENSPAN_CUDA_KERNELS
 using Here = Cuda;
@@ -155,4 +155,4 @@ struct SparseInputs : Inputs<T> {
   }
 };
 
-}  // namespace tenspan::detail::inline TENSPAN_ISA::standard
+}  // namespace tenspan::detail::inline TENSPAN_BUILD::standard

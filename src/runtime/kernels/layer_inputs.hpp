@@ -8,7 +8,7 @@
 #include "table.hpp"
 #include "tenspan/nn.hpp"
 
-namespace tenspan::detail::inline TENSPAN_ISA::standard {
+namespace tenspan::detail::inline TENSPAN_BUILD::standard {
 
 /// An input that may be left out, as the layers take one.
 template <class T>
@@ -60,4 +60,4 @@ std::shared_ptr<const Layer> layer_for(const Arguments& in, std::int64_t weight,
 /// Whether a call only hands its weights over.
 inline bool only_packs(const Arguments& in) { return !in.has(0) && in.count() > 1 && in.flag("keep_weights"); }
 
-}  // namespace tenspan::detail::inline TENSPAN_ISA::standard
+}  // namespace tenspan::detail::inline TENSPAN_BUILD::standard

@@ -1,6 +1,6 @@
 #include "layer_inputs.hpp"
 
-namespace tenspan::detail::inline TENSPAN_ISA::standard {
+namespace tenspan::detail::inline TENSPAN_BUILD::standard {
 
 namespace {
 
@@ -121,4 +121,4 @@ void add_layers(const Table& table) {
                          "`nn::attention`", [](const auto& in) { return attended(in); });
 }
 
-}  // namespace tenspan::detail::inline TENSPAN_ISA::standard
+}  // namespace tenspan::detail::inline TENSPAN_BUILD::standard

@@ -1,6 +1,6 @@
 #include "table.hpp"
 
-namespace tenspan::detail::inline TENSPAN_ISA::standard {
+namespace tenspan::detail::inline TENSPAN_BUILD::standard {
 
 namespace {
 
@@ -55,4 +55,4 @@ void add_logic(const Table& table) {
   });
 }
 
-}  // namespace tenspan::detail::inline TENSPAN_ISA::standard
+}  // namespace tenspan::detail::inline TENSPAN_BUILD::standard

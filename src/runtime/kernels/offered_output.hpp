@@ -4,7 +4,7 @@
 #include "tenspan/core/erased_tensor.hpp"
 #include "tenspan/ops/result.hpp"
 
-namespace tenspan::detail::inline TENSPAN_ISA::standard {
+namespace tenspan::detail::inline TENSPAN_BUILD::standard {
 
 /// The caller's output if there is one and the kernel can fill it directly, and else a new tensor, which the registry
 /// then copies or refuses. So one instantiation of an op serves calls with and without an output.
@@ -36,4 +36,4 @@ class OfferedOutput : public LateDestination {
   DType carried_;
 };
 
-}  // namespace tenspan::detail::inline TENSPAN_ISA::standard
+}  // namespace tenspan::detail::inline TENSPAN_BUILD::standard

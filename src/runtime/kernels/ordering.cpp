@@ -1,9 +1,9 @@
 #include "reduced.hpp"
 
-namespace tenspan::detail::inline TENSPAN_ISA::standard {
+namespace tenspan::detail::inline TENSPAN_BUILD::standard {
 
 void add_ordering(const Table& table) {
-  constexpr TypeSet sortable = baseline_only(reals);
+  constexpr TypeSet sortable = reals;
   table.add<sortable>("Sort(x; axis: int = -1) -> sorted", "`sort`",
                       [](const auto& in) { return sort(in[0], in.axis()); });
   table.add<sortable>("ArgSort(x; axis: int = -1) -> indices", "`argsort`",
@@ -27,12 +27,11 @@ void add_ordering(const Table& table) {
   table.add<sortable>(TENSPAN_REDUCES("ReduceQuantile", ", q: float"), "`quantile`", [](const auto& in) {
     return with_kept_axes(in, in.axes(), quantile(in[0], in.real("q"), in.axes()));
   });
-  table.add<baseline_only(set_of<std::int32_t, std::int64_t>)>(
+  table.add<set_of<std::int32_t, std::int64_t>>(
       "BinCount(bins; minlength: int = 0) -> counts", "`bincount`",
       [](const auto& in) { return bincount(in.indices(0), in.integer("minlength")); });
-  table.add<baseline_only(real_floats)>(
-      "BinSum(bins: index, weights; minlength: int = 0) -> sums", "`bincount` with weights",
-      [](const auto& in) { return bincount(in.indices(0), in[1], in.integer("minlength")); });
+  table.add<real_floats>("BinSum(bins: index, weights; minlength: int = 0) -> sums", "`bincount` with weights",
+                         [](const auto& in) { return bincount(in.indices(0), in[1], in.integer("minlength")); });
 }
 
-}  // namespace tenspan::detail::inline TENSPAN_ISA::standard
+}  // namespace tenspan::detail::inline TENSPAN_BUILD::standard

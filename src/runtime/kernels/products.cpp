@@ -2,7 +2,7 @@
 
 #include "table.hpp"
 
-namespace tenspan::detail::inline TENSPAN_ISA::standard {
+namespace tenspan::detail::inline TENSPAN_BUILD::standard {
 
 namespace {
 
@@ -42,4 +42,4 @@ void add_products(const Table& table) {
                                           [](const auto& in) { return contracted(in); });
 }
 
-}  // namespace tenspan::detail::inline TENSPAN_ISA::standard
+}  // namespace tenspan::detail::inline TENSPAN_BUILD::standard

@@ -1,7 +1,7 @@
 #include "tenspan/random.hpp"
 #include "table.hpp"
 
-namespace tenspan::detail::inline TENSPAN_ISA::standard {
+namespace tenspan::detail::inline TENSPAN_BUILD::standard {
 
 namespace {
 
@@ -53,17 +53,17 @@ void add_dropout(const Table& table) {
 void add_random(const Table& table) {
   add_distributions(table);
   add_dropout(table);
-  table.add<baseline_only(real_floats)>(
+  table.add<real_floats>(
       "Categorical(weights; count: int = 1) -> classes", "`random::categorical`",
       [](const auto& in) { return random::categorical(in.context().generator(), in[0], in.integer("count")); });
-  table.add<baseline_only(set_of<std::int64_t>)>(
-      TENSPAN_MAKES("RandomPermutation", "count: int", "int64"), "`random::permutation` of the integers below `count`",
-      [](const auto& in) {
-        return random::permutation<Here>(in.context().generator(), in.integer("count"), in.place());
-      });
-  table.add<baseline_only(all_types), Sharing::bits>(
+  table.add<set_of<std::int64_t>>(TENSPAN_MAKES("RandomPermutation", "count: int", "int64"),
+                                  "`random::permutation` of the integers below `count`", [](const auto& in) {
+                                    return random::permutation<Here>(in.context().generator(), in.integer("count"),
+                                                                     in.place());
+                                  });
+  table.add<all_types, Sharing::bits>(
       "Shuffle(data; axis: int = 0) -> shuffled", "`random::permutation` along an axis",
       [](const auto& in) { return random::permutation(in.context().generator(), in[0], in.axis()); });
 }
 
-}  // namespace tenspan::detail::inline TENSPAN_ISA::standard
+}  // namespace tenspan::detail::inline TENSPAN_BUILD::standard

@@ -4,11 +4,9 @@
 
 #include "table.hpp"
 
-namespace tenspan::detail::inline TENSPAN_ISA::standard {
+namespace tenspan::detail::inline TENSPAN_BUILD::standard {
 
 namespace {
-
-constexpr TypeSet viewable = baseline_only(all_types);
 
 /// Throws unless a list has an entry for each of `count` axes.
 const std::vector<std::int64_t>& one_for_each(const Arguments& in, std::string_view key, std::size_t count) {
@@ -67,7 +65,7 @@ Array<T> with_border(const Inputs<T>& in) {
 
 void add_views(const Table& table) {
   const auto add = [&](std::string_view signature, std::string_view documentation, auto function) {
-    table.add<viewable, Sharing::bits>(signature, documentation, function);
+    table.add<all_types, Sharing::bits>(signature, documentation, function);
   };
   add("Identity(data) -> view", "The same tensor", [](const auto& in) { return in.viewed(0); });
   add("Transpose(data; perm?: ints) -> view", "`permute`, or else `transpose`", [](const auto& in) {
@@ -121,4 +119,4 @@ void add_rearranging(const Table& table) {
   add_copies(table);
 }
 
-}  // namespace tenspan::detail::inline TENSPAN_ISA::standard
+}  // namespace tenspan::detail::inline TENSPAN_BUILD::standard

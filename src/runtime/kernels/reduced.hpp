@@ -2,7 +2,7 @@
 
 #include "table.hpp"
 
-namespace tenspan::detail::inline TENSPAN_ISA::standard {
+namespace tenspan::detail::inline TENSPAN_BUILD::standard {
 
 /// A reduction's result with the reduced axes put back, if the attribute `keepdims` asks for that.
 template <class T>
@@ -11,7 +11,7 @@ template <class T>
   return result.view(reduced_shape(in.shape(0), AxisSet("keepdims", axes, in.shape(0).size()), true));
 }
 
-}  // namespace tenspan::detail::inline TENSPAN_ISA::standard
+}  // namespace tenspan::detail::inline TENSPAN_BUILD::standard
 
 /// The function for a reduction of the first input over the attribute `axes`, with any further arguments.
 #define TENSPAN_REDUCTION(op, ...)                                                                                 \

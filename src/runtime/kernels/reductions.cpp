@@ -1,6 +1,6 @@
 #include "reduced.hpp"
 
-namespace tenspan::detail::inline TENSPAN_ISA::standard {
+namespace tenspan::detail::inline TENSPAN_BUILD::standard {
 
 namespace {
 
@@ -55,4 +55,4 @@ void add_reductions(const Table& table) {
   add_along_axis(table);
 }
 
-}  // namespace tenspan::detail::inline TENSPAN_ISA::standard
+}  // namespace tenspan::detail::inline TENSPAN_BUILD::standard

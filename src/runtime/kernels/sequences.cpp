@@ -2,7 +2,7 @@
 
 #include "layer_inputs.hpp"
 
-namespace tenspan::detail::inline TENSPAN_ISA::standard {
+namespace tenspan::detail::inline TENSPAN_BUILD::standard {
 
 namespace {
 
@@ -97,7 +97,7 @@ void add_sequences(const Table& table) {
   table.add<real_floats>("RNN(input, hidden?, " TENSPAN_RECURRENT ", relu: int = 0) -> outputs, last_hidden",
                          "`nn::Rnn`",
                          []<class T>(const Inputs<T>& in) { return with_hidden_state<nn::Rnn<T, Here>>(in); });
-  constexpr TypeSet packable = baseline_only(real_floats | set_of<std::int32_t, std::int64_t>);
+  constexpr TypeSet packable = real_floats | set_of<std::int32_t, std::int64_t>;
   table.add<packable, Sharing::bits>(
       "PackSequences(padded, lengths: int64; batch_first: int = 0) -> data", "`nn::pack_sequences`",
       [](const auto& in) { return nn::pack_sequences(in[0], lengths_in(in, 1), {in.flag("batch_first")}).data; });
@@ -111,4 +111,4 @@ void add_sequences(const Table& table) {
 
 #undef TENSPAN_RECURRENT
 
-}  // namespace tenspan::detail::inline TENSPAN_ISA::standard
+}  // namespace tenspan::detail::inline TENSPAN_BUILD::standard

@@ -1,32 +1,30 @@
 #include "reduced.hpp"
 #include "sparse_table.hpp"
 
-namespace tenspan::detail::inline TENSPAN_ISA::standard {
+namespace tenspan::detail::inline TENSPAN_BUILD::standard {
 
 namespace {
 
-constexpr TypeSet merged_types = baseline_only(sparse_types);
-
 void add_between_sparse(const Table& table) {
-  add_sparse<merged_types>(table, AllStorages{}, "Add", "", TENSPAN_SPARSE_BINARY(add));
-  add_sparse<merged_types>(table, AllStorages{}, "Sub", "", TENSPAN_SPARSE_BINARY(subtract));
-  add_sparse<merged_types>(table, AllStorages{}, "Mul", "", TENSPAN_SPARSE_BINARY(multiply));
+  add_sparse<sparse_types>(table, AllStorages{}, "Add", "", TENSPAN_SPARSE_BINARY(add));
+  add_sparse<sparse_types>(table, AllStorages{}, "Sub", "", TENSPAN_SPARSE_BINARY(subtract));
+  add_sparse<sparse_types>(table, AllStorages{}, "Mul", "", TENSPAN_SPARSE_BINARY(multiply));
 }
 
 void add_with_dense(const Table& table) {
-  add_sparse<merged_types, Where::first>(table, AllStorages{}, "Add", "",
+  add_sparse<sparse_types, Where::first>(table, AllStorages{}, "Add", "",
                                          [](const auto& in) { return add(in.sparse(0), in[1]); });
-  add_sparse<merged_types, Where::second>(table, AllStorages{}, "Add", "",
+  add_sparse<sparse_types, Where::second>(table, AllStorages{}, "Add", "",
                                           [](const auto& in) { return add(in[0], in.sparse(1)); });
-  add_sparse<merged_types, Where::first>(table, AllStorages{}, "Sub", "",
+  add_sparse<sparse_types, Where::first>(table, AllStorages{}, "Sub", "",
                                          [](const auto& in) { return subtract(in.sparse(0), in[1]); });
-  add_sparse<merged_types, Where::second>(table, AllStorages{}, "Sub", "",
+  add_sparse<sparse_types, Where::second>(table, AllStorages{}, "Sub", "",
                                           [](const auto& in) { return subtract(in[0], in.sparse(1)); });
-  add_sparse<merged_types, Where::first>(table, AllStorages{}, "Mul", "",
+  add_sparse<sparse_types, Where::first>(table, AllStorages{}, "Mul", "",
                                          [](const auto& in) { return multiply(in.sparse(0), in[1]); });
-  add_sparse<merged_types, Where::second>(table, AllStorages{}, "Mul", "",
+  add_sparse<sparse_types, Where::second>(table, AllStorages{}, "Mul", "",
                                           [](const auto& in) { return multiply(in[0], in.sparse(1)); });
-  add_sparse<merged_types, Where::first>(table, AllStorages{}, "Div", "",
+  add_sparse<sparse_types, Where::first>(table, AllStorages{}, "Div", "",
                                          [](const auto& in) { return divide(in.sparse(0), in[1]); });
 }
 
@@ -50,9 +48,9 @@ void add_zero_preserving(const Table& table) {
   for (const std::string_view name :
        {"Neg",   "Abs", "Sign", "Square", "Sqrt", "Cbrt", "Floor", "Ceil",  "Trunc", "Round", "Relu", "Expm1",
         "Log1p", "Sin", "Tan",  "Asin",   "Atan", "Sinh", "Tanh",  "Asinh", "Atanh", "Erf",   "Cast"}) {
-    add_untyped_sparse<merged_types>(table, AllStorages{}, name, &map_stored_values);
+    add_untyped_sparse<sparse_types>(table, AllStorages{}, name, &map_stored_values);
   }
-  add_sparse<merged_types, Where::first>(table, AllStorages{}, "Pow", "",
+  add_sparse<sparse_types, Where::first>(table, AllStorages{}, "Pow", "",
                                          [](const auto& in) { return power(in.sparse(0), read_item(in[1])); });
 }
 
@@ -62,14 +60,14 @@ void add_sparse_arithmetic(const Table& table) {
   add_between_sparse(table);
   add_with_dense(table);
   add_zero_preserving(table);
-  add_sparse<merged_types>(table, AllStorages{}, "Min", "", [](const auto& in) {
+  add_sparse<sparse_types>(table, AllStorages{}, "Min", "", [](const auto& in) {
     return joined_pair(in, [](const auto& a, const auto& b) { return minimum(a, b); });
   });
-  add_sparse<merged_types>(table, AllStorages{}, "Max", "", [](const auto& in) {
+  add_sparse<sparse_types>(table, AllStorages{}, "Max", "", [](const auto& in) {
     return joined_pair(in, [](const auto& a, const auto& b) { return maximum(a, b); });
   });
-  add_sparse<merged_types>(table, AllStorages{}, "ReduceSum", "",
+  add_sparse<sparse_types>(table, AllStorages{}, "ReduceSum", "",
                            [](const auto& in) { return with_kept_axes(in, in.axes(), sum(in.sparse(0), in.axes())); });
 }
 
-}  // namespace tenspan::detail::inline TENSPAN_ISA::standard
+}  // namespace tenspan::detail::inline TENSPAN_BUILD::standard

@@ -1,6 +1,6 @@
 #include "sparse_table.hpp"
 
-namespace tenspan::detail::inline TENSPAN_ISA::standard {
+namespace tenspan::detail::inline TENSPAN_BUILD::standard {
 
 namespace {
 
@@ -26,11 +26,11 @@ void add_sparse_products(const Table& table) {
                                          [](const auto& in) { return matmul(in.sparse(0), in[1], in.out()); });
   add_sparse<sparse_types, Where::second>(table, AllStorages{}, "MatMul", "",
                                           [](const auto& in) { return matmul(in[0], in.sparse(1), in.out()); });
-  add_sparse<baseline_only(sparse_types)>(table, MatrixStorages{}, "MatMul", "", TENSPAN_SPARSE_BINARY(matmul));
+  add_sparse<sparse_types>(table, MatrixStorages{}, "MatMul", "", TENSPAN_SPARSE_BINARY(matmul));
   add_sparse<sparse_types, Where::first>(table, CompressedStorages{}, "RowSparseMatMul(a, b) -> product",
                                          "`row_sparse_matmul`",
                                          [](const auto& in) { return row_sparse_matmul(in.sparse(0), in[1]); });
   add_embeddings(table);
 }
 
-}  // namespace tenspan::detail::inline TENSPAN_ISA::standard
+}  // namespace tenspan::detail::inline TENSPAN_BUILD::standard

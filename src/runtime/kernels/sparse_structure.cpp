@@ -2,11 +2,9 @@
 
 #include "sparse_table.hpp"
 
-namespace tenspan::detail::inline TENSPAN_ISA::standard {
+namespace tenspan::detail::inline TENSPAN_BUILD::standard {
 
 namespace {
-
-constexpr TypeSet structure_types = baseline_only(sparse_types);
 
 /// Calls `make(std::type_identity<Index>{})`.
 template <class Make>
@@ -27,22 +25,22 @@ AnyTensor from_two_index_arrays(const Arguments& in, Make make) {
 }
 
 void add_construction(const Table& table) {
-  table.add<structure_types>(
+  table.add<sparse_types>(
       "Csr(row_offsets: index, column_indices: index, values; shape: ints) -> matrix", "`csr`", [](const auto& in) {
         return from_two_index_arrays(
             in, [&](const auto& first, const auto& second) { return csr(in.extents("shape"), first, second, in[2]); });
       });
-  table.add<structure_types>(
+  table.add<sparse_types>(
       "Csc(column_offsets: index, row_indices: index, values; shape: ints) -> matrix", "`csc`", [](const auto& in) {
         return from_two_index_arrays(
             in, [&](const auto& first, const auto& second) { return csc(in.extents("shape"), first, second, in[2]); });
       });
-  table.add<structure_types>(
+  table.add<sparse_types>(
       "Coo(row_indices: index, column_indices: index, values; shape: ints) -> matrix", "`coo`", [](const auto& in) {
         return from_two_index_arrays(
             in, [&](const auto& first, const auto& second) { return coo(in.extents("shape"), first, second, in[2]); });
       });
-  table.add<structure_types>(
+  table.add<sparse_types>(
       "RowSparse(row_indices: index, values; shape: ints) -> tensor", "`row_sparse`", [](const auto& in) {
         return with_index_type(in, in.context().input(0).dtype(), [&]<class Index>(std::type_identity<Index>) {
           return row_sparse(in.extents("shape"), in.template as<Index>(0), in[1]);
@@ -58,21 +56,21 @@ void add_construction(const Table& table) {
   }
 
 void add_layout_changes(const Table& table) {
-  table.add<structure_types>("ToCsr(input; index: string = 'int32') -> matrix",
-                             "`to_csr`; a sparse input keeps its index type", TENSPAN_FROM_DENSE(to_csr));
-  table.add<structure_types>("ToCsc(input; index: string = 'int32') -> matrix", "`to_csc`, likewise",
-                             TENSPAN_FROM_DENSE(to_csc));
-  table.add<structure_types>("ToCoo(input; index: string = 'int32') -> matrix", "`to_coo`, likewise",
-                             TENSPAN_FROM_DENSE(to_coo));
-  table.add<structure_types>("ToRowSparse(input; index: string = 'int64') -> tensor", "`to_row_sparse`, likewise",
-                             TENSPAN_FROM_DENSE(to_row_sparse));
+  table.add<sparse_types>("ToCsr(input; index: string = 'int32') -> matrix",
+                          "`to_csr`; a sparse input keeps its index type", TENSPAN_FROM_DENSE(to_csr));
+  table.add<sparse_types>("ToCsc(input; index: string = 'int32') -> matrix", "`to_csc`, likewise",
+                          TENSPAN_FROM_DENSE(to_csc));
+  table.add<sparse_types>("ToCoo(input; index: string = 'int32') -> matrix", "`to_coo`, likewise",
+                          TENSPAN_FROM_DENSE(to_coo));
+  table.add<sparse_types>("ToRowSparse(input; index: string = 'int64') -> tensor", "`to_row_sparse`, likewise",
+                          TENSPAN_FROM_DENSE(to_row_sparse));
   add_sparse(table, AllStorages{}, "ToCsr", "", TENSPAN_SPARSE_UNARY(to_csr));
   add_sparse(table, AllStorages{}, "ToCsc", "", TENSPAN_SPARSE_UNARY(to_csc));
-  add_sparse<structure_types>(table, AllStorages{}, "ToCoo", "", TENSPAN_SPARSE_UNARY(to_coo));
-  add_sparse<structure_types>(table, AllStorages{}, "ToRowSparse", "", TENSPAN_SPARSE_UNARY(to_row_sparse));
-  add_sparse<structure_types>(table, AllStorages{}, "ToDense(input) -> tensor", "`to_dense`",
-                              TENSPAN_SPARSE_UNARY(to_dense));
-  add_sparse<structure_types>(
+  add_sparse<sparse_types>(table, AllStorages{}, "ToCoo", "", TENSPAN_SPARSE_UNARY(to_coo));
+  add_sparse<sparse_types>(table, AllStorages{}, "ToRowSparse", "", TENSPAN_SPARSE_UNARY(to_row_sparse));
+  add_sparse<sparse_types>(table, AllStorages{}, "ToDense(input) -> tensor", "`to_dense`",
+                           TENSPAN_SPARSE_UNARY(to_dense));
+  add_sparse<sparse_types>(
       table, AllStorages{}, "CastIndices(input; to: string) -> output", "`astype_indices`", [](const auto& in) {
         return with_index_type(in, in.attribute("to").dtype(), [&]<class Index>(std::type_identity<Index>) {
           return astype_indices<Index>(in.sparse(0));
@@ -116,14 +114,14 @@ void add_sparse_structure(const Table& table) {
   add_layout_changes(table);
   add_sparse(table, AllStorages{}, "SumDuplicates(input) -> output", "`sum_duplicates`",
              TENSPAN_SPARSE_UNARY(sum_duplicates));
-  add_sparse<structure_types>(table, AllStorages{}, "EliminateZeros(input) -> output", "`eliminate_zeros`",
-                              TENSPAN_SPARSE_UNARY(eliminate_zeros));
-  add_sparse<structure_types>(table, AllStorages{}, "Clone", "", TENSPAN_SPARSE_UNARY(clone));
-  add_sparse<structure_types>(table, MatrixStorages{}, "Transpose", "", [](const auto& in) { return transposed(in); });
-  add_sparse<structure_types>(table, CsrStorages{}, "Slice", "", [](const auto& in) { return row_slice(in); });
-  add_sparse<structure_types>(table, AllStorages{}, "Concat", "", [](const auto& in) { return side_by_side(in); });
-  add_sparse<structure_types, Where::first>(
-      table, AllStorages{}, "Gather", "", [](const auto& in) { return take(in.sparse(0), in.indices(1), in.axis()); });
+  add_sparse<sparse_types>(table, AllStorages{}, "EliminateZeros(input) -> output", "`eliminate_zeros`",
+                           TENSPAN_SPARSE_UNARY(eliminate_zeros));
+  add_sparse<sparse_types>(table, AllStorages{}, "Clone", "", TENSPAN_SPARSE_UNARY(clone));
+  add_sparse<sparse_types>(table, MatrixStorages{}, "Transpose", "", [](const auto& in) { return transposed(in); });
+  add_sparse<sparse_types>(table, CsrStorages{}, "Slice", "", [](const auto& in) { return row_slice(in); });
+  add_sparse<sparse_types>(table, AllStorages{}, "Concat", "", [](const auto& in) { return side_by_side(in); });
+  add_sparse<sparse_types, Where::first>(table, AllStorages{}, "Gather", "",
+                                         [](const auto& in) { return take(in.sparse(0), in.indices(1), in.axis()); });
 }
 
-}  // namespace tenspan::detail::inline TENSPAN_ISA::standard
+}  // namespace tenspan::detail::inline TENSPAN_BUILD::standard

@@ -8,7 +8,7 @@
 #include "table.hpp"
 #include "tenspan/sparse.hpp"
 
-namespace tenspan::detail::inline TENSPAN_ISA::standard {
+namespace tenspan::detail::inline TENSPAN_BUILD::standard {
 
 template <class... Storages>
 struct StorageList {};
@@ -56,7 +56,7 @@ void add_untyped_sparse(const Table& table, StorageList<Storages...> /*storages*
   }
 }
 
-}  // namespace tenspan::detail::inline TENSPAN_ISA::standard
+}  // namespace tenspan::detail::inline TENSPAN_BUILD::standard
 
 /// The function for an op that takes one sparse tensor, or two, and nothing else.
 #define TENSPAN_SPARSE_UNARY(op) [](const auto& in) { return tenspan::op(in.sparse(0)); }

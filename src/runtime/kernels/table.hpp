@@ -12,7 +12,7 @@
 
 #include "inputs.hpp"
 
-namespace tenspan::detail::inline TENSPAN_ISA::standard {
+namespace tenspan::detail::inline TENSPAN_BUILD::standard {
 
 template <class... Types>
 inline constexpr TypeSet set_of = (type_bit(dtype_of<Types>) | ...);
@@ -30,13 +30,10 @@ inline constexpr TypeSet sparse_types = set_of<float, double>;
 /// The types that this build has.
 inline constexpr TypeSet built_types = TENSPAN_KERNEL_TYPES;
 
-/// For kernels that wider registers would not speed up, and that the baseline build therefore serves alone.
-constexpr TypeSet baseline_only(TypeSet types) { return TENSPAN_KERNELS_REFINE_BASELINE ? 0 : types; }
-
 /// How one kernel may serve several element types.
 enum class Sharing : std::uint8_t {
   none,
-  /// A signed integer is carried by an unsigned one, where wrapping gives both the same bits.
+  /// An integer is carried by the commoner one of its size, where wrapping gives both the same bits.
   signs,
   /// Any type is carried by another of its size and alignment, where elements are only moved. A bool is not, since a
   /// copy turns any true byte into 1.
@@ -49,10 +46,14 @@ using element_at =
                                             std::uint16_t, std::uint32_t, std::uint64_t, float16, bfloat16, float,
                                             double, std::complex<float>, std::complex<double>>>;
 
+/// `tenspan::compiled` has those of 1, 4 and 8 bytes.
+template <std::size_t Size>
+using common_integer_t = std::conditional_t<Size >= 4, std::make_signed_t<unsigned_t<Size>>, unsigned_t<Size>>;
+
 template <class T, Sharing How>
 using carrier_t = std::conditional_t<(How == Sharing::bits && !Complex<T> && !std::same_as<T, bool>) ||
                                          (How == Sharing::signs && Integer<T>),
-                                     unsigned_t<sizeof(T)>, T>;
+                                     common_integer_t<sizeof(T)>, T>;
 
 /// Sets the next output. A result of the carrier's type gets the call's own, and a view of a read-only input stays so.
 template <class Carrier, class T, class Storage>
@@ -152,7 +153,7 @@ void add_training(const Table& table);
 void add_transcendental(const Table& table);
 void add_transfers(const Table& table);
 
-}  // namespace tenspan::detail::inline TENSPAN_ISA::standard
+}  // namespace tenspan::detail::inline TENSPAN_BUILD::standard
 
 /// The function for an op that takes one tensor, or two, and nothing else.
 #define TENSPAN_UNARY(op) [](const auto& in) { return tenspan::op(in.span(0), in.out()); }

@@ -4,7 +4,7 @@
 #include "sparse_table.hpp"
 #include "tenspan/optim.hpp"
 
-namespace tenspan::detail::inline TENSPAN_ISA::standard {
+namespace tenspan::detail::inline TENSPAN_BUILD::standard {
 
 namespace {
 
@@ -162,4 +162,4 @@ void add_training(const Table& table) {
                            "weight_decay: float = 0, nesterov: int = 0) -> weights, velocity");
 }
 
-}  // namespace tenspan::detail::inline TENSPAN_ISA::standard
+}  // namespace tenspan::detail::inline TENSPAN_BUILD::standard

@@ -1,6 +1,6 @@
 #include "table.hpp"
 
-namespace tenspan::detail::inline TENSPAN_ISA::standard {
+namespace tenspan::detail::inline TENSPAN_BUILD::standard {
 
 void add_transcendental(const Table& table) {
   table.add<floats>("Exp(x) -> y", "`exp`", TENSPAN_UNARY(exp));
@@ -29,4 +29,4 @@ void add_transcendental(const Table& table) {
   table.add<real_floats>("Sigmoid(x) -> y", "`sigmoid`", TENSPAN_UNARY(sigmoid));
 }
 
-}  // namespace tenspan::detail::inline TENSPAN_ISA::standard
+}  // namespace tenspan::detail::inline TENSPAN_BUILD::standard

@@ -1,6 +1,6 @@
 #include "sparse_table.hpp"
 
-namespace tenspan::detail::inline TENSPAN_ISA::standard {
+namespace tenspan::detail::inline TENSPAN_BUILD::standard {
 
 namespace {
 
@@ -39,8 +39,8 @@ void move_arrays(OperatorContext& context) {
 template <class From>
 void add_transfers_from(const Table& table) {
   const auto move = [](const auto& in) { return moved<From>(in); };
-  KernelRow row = dense_row<baseline_only(all_types), Sharing::bits, decltype(move)>(
-      "To(input; space: string, device?: int) -> copy", "`to`: a copy in the space `host` or `cuda`");
+  KernelRow row = dense_row<all_types, Sharing::bits, decltype(move)>("To(input; space: string, device?: int) -> copy",
+                                                                      "`to`: a copy in the space `host` or `cuda`");
   row.space = From::name;
   table.add(row);
 }
@@ -51,7 +51,7 @@ void add_transfers(const Table& table) {
   // Only the CUDA build can leave the host, so its kernels for host inputs replace the baseline's.
   add_transfers_from<Host>(table);
   if constexpr (!std::same_as<Here, Host>) add_transfers_from<Here>(table);
-  add_untyped_sparse<baseline_only(sparse_types)>(table, AllStorages{}, "To", &move_arrays);
+  add_untyped_sparse<sparse_types>(table, AllStorages{}, "To", &move_arrays);
 }
 
-}  // namespace tenspan::detail::inline TENSPAN_ISA::standard
+}  // namespace tenspan::detail::inline TENSPAN_BUILD::standard

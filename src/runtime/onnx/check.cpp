@@ -6,7 +6,7 @@
 #include "../signature.hpp"
 #include "program.hpp"
 #include "rules/rule.hpp"
-#include "tenspan/io/byte_source.hpp"
+#include "tenspan/io/files/byte_source.hpp"
 
 namespace tenspan::detail::runner {
 namespace {

@@ -4,7 +4,7 @@
 #include <functional>
 #include <queue>
 
-#include "tenspan/io/byte_source.hpp"
+#include "tenspan/io/files/byte_source.hpp"
 
 namespace tenspan::detail::runner {
 

@@ -3,7 +3,7 @@
 #include <tuple>
 
 #include "graph.hpp"
-#include "tenspan/io/byte_source.hpp"
+#include "tenspan/io/files/byte_source.hpp"
 
 namespace tenspan::detail::runner {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "program.hpp"
 #include "recording.hpp"
-#include "tenspan/io/byte_source.hpp"
+#include "tenspan/io/files/byte_source.hpp"
 
 namespace tenspan::onnx {
 

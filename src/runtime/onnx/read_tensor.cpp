@@ -3,7 +3,7 @@
 #include <cstring>
 
 #include "stored.hpp"
-#include "tenspan/io/input_file.hpp"
+#include "tenspan/io/files/input_file.hpp"
 #include "value.hpp"
 #include "wire.hpp"
 

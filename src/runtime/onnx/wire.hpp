@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "tenspan/io/byte_source.hpp"
+#include "tenspan/io/files/byte_source.hpp"
 
 namespace tenspan::detail::runner {
 

@@ -12,11 +12,11 @@ extern OnDevice x;
 // sample docs/cuda.md 3
 // sample docs/cuda.md 4
 
-namespace tenspan::detail::inline TENSPAN_ISA {
+namespace tenspan::detail::inline TENSPAN_BUILD {
 // sample docs/adding-an-op.md 1
 }
 
-namespace tenspan::inline TENSPAN_ISA {
+namespace tenspan::inline TENSPAN_BUILD {
 // sample docs/adding-an-op.md 2
 }
 

@@ -1,4 +1,4 @@
-#include <tenspan/io/matrix_market_reader.hpp>
+#include <tenspan/io/matrix_market/reader.hpp>
 #include <tenspan/tenspan.hpp>
 
 // The reader of text has only to link, with no compression library.

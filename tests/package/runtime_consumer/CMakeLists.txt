@@ -1,4 +1,4 @@
-# A user's project that compiles the installed registry, with few kernels, and an operator library of its own.
+# A user's project that compiles the installed kernels and registry, with few types, and an operator library.
 cmake_minimum_required(VERSION 3.21)
 project(consumer LANGUAGES CXX)
 
@@ -10,3 +10,6 @@ tenspan_add_operator_library(mine library.cpp)
 
 add_executable(consumer main.cpp)
 target_link_libraries(consumer PRIVATE tenspan::runtime)
+
+add_executable(typed typed.cpp)
+target_link_libraries(typed PRIVATE tenspan::compiled)

@@ -1,8 +1,8 @@
 # The same tests for a real GPU, as part of tenspan_gpu_suite: a small build of the registry, and the example library.
 tenspan_nvcc_warning_flags(nvcc_warnings)
 
-_tenspan_add_runtime(tenspan_gpu_runtime "${PROJECT_SOURCE_DIR}/src/runtime" TYPES ${small_types} NO_HOST_KERNELS
-  CUDA tenspan::cuda cu)
+_tenspan_add_runtime(tenspan_gpu_runtime "${PROJECT_SOURCE_DIR}/src/runtime" ${kernels} TYPES ${small_types}
+  NO_HOST_KERNELS CUDA tenspan::cuda cu)
 compile_runtime_with(tenspan_gpu_runtime ${small_flags})
 
 set_source_files_properties("${examples}/library.cpp" PROPERTIES LANGUAGE CUDA)

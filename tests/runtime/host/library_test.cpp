@@ -5,7 +5,7 @@
 #include "../any.hpp"
 #include "../libraries.hpp"
 #include "tenspan/core/wrap.hpp"
-#include "tenspan/cpu/parallel.hpp"
+#include "tenspan/cpu/threads/parallel.hpp"
 #include "tenspan/random/generator.hpp"
 #include "tenspan/sparse/layouts.hpp"
 

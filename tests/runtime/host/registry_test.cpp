@@ -6,7 +6,7 @@
 #include <thread>
 
 #include "../any.hpp"
-#include "tenspan/cpu/parallel.hpp"
+#include "tenspan/cpu/threads/parallel.hpp"
 #include "tenspan/random/generator.hpp"
 
 namespace tenspan_test {

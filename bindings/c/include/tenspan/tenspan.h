@@ -30,7 +30,8 @@ extern "C" {
 TENSPAN_API int32_t tenspan_api_version(void);
 /// The release, such as "0.1.0".
 TENSPAN_API const char* tenspan_version(void);
-/// That of the kernels which this processor runs: "AVX-512", "AVX2", "SSE2", "NEON" or "scalar".
+/// That of the kernels which this processor runs: "AVX-512", "AVX2", "SSE2", "NEON" or "scalar". It is "" if
+/// the environment variable TENSPAN_INSTRUCTION_SET names none, which `tenspan_last_error` then explains.
 TENSPAN_API const char* tenspan_instruction_set(void);
 /// Why a function last failed on this thread, or "". It is valid until the thread's next failure.
 TENSPAN_API const char* tenspan_last_error(void);

@@ -9,11 +9,28 @@
 
 #include "tenspan/core/list.hpp"
 #include "tenspan/cpu/layers/linear.hpp"
-#include "tenspan/cpu/tiles.hpp"
-#include "tenspan/cpu/workspace.hpp"
-#include "tenspan/math/logic.hpp"
+#include "tenspan/cpu/memory/workspace.hpp"
+#include "tenspan/math/functions.hpp"
 
-namespace tenspan::detail::inline TENSPAN_ISA {
+namespace tenspan::detail {
+
+/// The loops over one query's scores.
+template <class T>
+struct AttentionLoops {
+  static constexpr Builds builds = hot_loops<T>;
+  bool (*are_finite)(const T* values, std::int64_t count);
+  void (*scale)(T* line, std::int64_t count, T scale);
+  void (*add_terms)(T* line, std::int64_t count, T scale, Strided<const T> mask);
+  void (*hide_unseen)(T* line, std::int64_t count, T scale, Strided<const bool> mask);
+  void (*to_chances)(T* line, std::int64_t count);
+};
+
+}  // namespace tenspan::detail
+
+#define TENSPAN_HOT_LOOPS "tenspan/cpu/layers/attention.inl"
+#include "tenspan/math/each_target.inl"
+
+namespace tenspan::detail::inline TENSPAN_LAYERS {
 
 /// All are broadcast to the output's leading axes, and the output has elements. A mask of rank 1 stands for none.
 template <class T, class S>
@@ -31,33 +48,17 @@ struct AttentionCall {
   bool causal;
 };
 
-/// A hidden key's score is minus infinity, whatever it was.
-struct AddMaskTerm : OnRealFloats {
-  TENSPAN_CALL(V, V score, V term) {
-    const V hidden(-infinity<lane_t<V>>);
-    return choose(either(term == hidden, score == hidden), hidden, score + term);
-  }
-};
-
-template <class T>
-struct HideUnseen {
-  template <class V, class Flag>
-  TENSPAN_ANYWHERE V operator()(V score, Flag seen) const {
-    return choose(truth(seen), score, V(-infinity<T>));
-  }
-};
-
 template <class T, class S>
 class CpuAttention {
  public:
-  explicit CpuAttention(const AttentionCall<T, S>& call)
+  [[gnu::noinline]] explicit CpuAttention(const AttentionCall<T, S>& call)
       : call_(call),
         keys_(call.key.extent(-1), call.key.extent(-2)),
         values_(call.value.extent(-2), call.value.extent(-1)),
-        score_stride_(round_up(keys_.columns, V::size) + V::size),
-        result_stride_(round_up(values_.columns, V::size)) {}
+        score_stride_(round_up(keys_.columns, layer_lanes<T>()) + layer_lanes<T>()),
+        result_stride_(round_up(values_.columns, layer_lanes<T>())) {}
 
-  void run(const char* op) const {
+  [[gnu::noinline]] void run(const char* op) const {
     const std::int64_t queries = call_.output.extent(-2);
     const std::int64_t heads = call_.output.size() / queries / values_.columns;
     const std::int64_t blocks = divide_up(queries, block_rows);
@@ -82,7 +83,6 @@ class CpuAttention {
   }
 
  private:
-  using V = Batch<T>;
   static constexpr std::int64_t block_rows = 8 * tile_rows;
 
   struct Head {
@@ -104,7 +104,9 @@ class CpuAttention {
     Strided<const bool> seen;
   };
 
-  static std::int64_t room_for(const Panels<T>& panels) { return round_up(panels.size() + panels.slack, V::size); }
+  static std::int64_t room_for(const Panels<T>& panels) {
+    return round_up(panels.size() + panels.slack, layer_lanes<T>());
+  }
 
   template <class Element>
   static Strided<Element> matrix_of(const TensorSpan<Element, S>& span, std::int64_t head) {
@@ -123,7 +125,7 @@ class CpuAttention {
   /// A hidden key's chance is 0, but 0 times NaN is not. So such values leave the product, and `add_flaws` puts them
   /// back.
   List<std::int64_t> set_flaws_aside(T* values, std::int64_t* flawed) const {
-    if (!call_.may_hide() || are_finite(values, room_for(values_))) return {};
+    if (!call_.may_hide() || loops_.are_finite(values, room_for(values_))) return {};
     std::size_t count = 0;
     for (std::int64_t key = 0; key < values_.depth; ++key) {
       bool is_flawed = false;
@@ -136,12 +138,6 @@ class CpuAttention {
       if (is_flawed) flawed[count++] = key;
     }
     return {flawed, count};
-  }
-
-  static bool are_finite(const T* values, std::int64_t count) {
-    typename V::Condition flawed = V(0) != V(0);
-    for (std::int64_t at = 0; at < count; at += V::size) flawed = flawed || !IsFinite{}(load<V>(values + at));
-    return !any_lane(flawed);
   }
 
   void add_flaws(const Head& head, const MaskRow& mask, std::int64_t reach, const T* chances, T* result) const {
@@ -169,8 +165,8 @@ class CpuAttention {
     for (std::int64_t row = 0; row < rows; ++row) {
       T* const line = scores + row * score_stride_;
       scale_and_mask(line, reach_of(row), mask_at(row));
-      std::fill(line + reach_of(row), line + round_up(reach, V::size), -infinity<T>);
-      to_chances(line, reach);
+      std::fill(line + reach_of(row), line + round_up(reach, layer_lanes<T>()), -infinity<T>);
+      loops_.to_chances(line, reach);
     }
     TileWork<T> work = values_.product({scores, score_stride_, 1}, head.values, 0, results, result_stride_);
     work.depth = reach;
@@ -182,37 +178,12 @@ class CpuAttention {
   }
 
   void scale_and_mask(T* line, std::int64_t count, const MaskRow& mask) const {
-    if (mask.terms.data != nullptr) return scale_and_mask(AddMaskTerm{}, line, count, mask.terms);
-    if (mask.seen.data != nullptr) return scale_and_mask(HideUnseen<T>{}, line, count, mask.seen);
-    const V scale(call_.scale);
-    for (std::int64_t at = 0; at < count; at += V::size) store(line + at, load<V>(line + at) * scale);
+    if (mask.terms.data != nullptr) return loops_.add_terms(line, count, call_.scale, mask.terms);
+    if (mask.seen.data != nullptr) return loops_.hide_unseen(line, count, call_.scale, mask.seen);
+    loops_.scale(line, count, call_.scale);
   }
 
-  template <class Element>
-  void scale_and_mask(const auto& function, T* line, std::int64_t count, Strided<const Element> mask) const {
-    const auto finish = [=, scale = call_.scale]<class W>(W, std::int64_t at, const Element* entry) {
-      store(line + at, function(load<W>(line + at) * W(scale), load<W>(entry)));
-    };
-    if (mask.column_stride == 1)
-      return for_each_vector<V>(count, [=](auto lanes, std::int64_t at) { finish(lanes, at, mask.data + at); });
-    for (std::int64_t at = 0; at < count; ++at) finish(T{}, at, mask.at(0, at));
-  }
-
-  /// A line that is all minus infinity becomes zeros.
-  static void to_chances(T* line, std::int64_t count) {
-    V largest(std::numeric_limits<T>::lowest());
-    for (std::int64_t at = 0; at < count; at += V::size) largest = larger(load<V>(line + at), largest);
-    const V top(fold_lanes(largest, Maximum{}));
-    V sums(0);
-    for (std::int64_t at = 0; at < count; at += V::size) {
-      const V weight = exp_decaying(load<V>(line + at) - top);
-      store(line + at, weight);
-      sums += weight;
-    }
-    const V share(1 / larger(T(1), fold_lanes(sums, Add{})));
-    for (std::int64_t at = 0; at < count; at += V::size) store(line + at, load<V>(line + at) * share);
-  }
-
+  const AttentionLoops<T>& loops_ = chosen<AttentionLoops<T>>();
   const AttentionCall<T, S>& call_;
   Panels<T> keys_;
   Panels<T> values_;
@@ -220,4 +191,7 @@ class CpuAttention {
   std::int64_t result_stride_;
 };
 
-}  // namespace tenspan::detail::inline TENSPAN_ISA
+TENSPAN_LAYER_INSTANCE(class CpuAttention<float, Host>);
+TENSPAN_LAYER_INSTANCE(class CpuAttention<double, Host>);
+
+}  // namespace tenspan::detail::inline TENSPAN_LAYERS

@@ -7,12 +7,12 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "tenspan/core/window.hpp"
-#include "tenspan/cpu/layers/finish.hpp"
-#include "tenspan/cpu/parallel.hpp"
-#include "tenspan/cpu/workspace.hpp"
+#include "tenspan/cpu/layers/planes.hpp"
+#include "tenspan/cpu/memory/workspace.hpp"
+#include "tenspan/cpu/threads/parallel.hpp"
+#include "tenspan/math/window.hpp"
 
-namespace tenspan::detail::inline TENSPAN_ISA {
+namespace tenspan::detail::inline TENSPAN_LAYERS {
 
 /// Some rows and columns of outputs, at one depth of one image.
 struct Box {
@@ -193,4 +193,4 @@ template <class T>
   });
 }
 
-}  // namespace tenspan::detail::inline TENSPAN_ISA
+}  // namespace tenspan::detail::inline TENSPAN_LAYERS

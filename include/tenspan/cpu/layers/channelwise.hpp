@@ -6,32 +6,33 @@
 #include <cstdint>
 
 #include "tenspan/cpu/layers/boxes.hpp"
-#include "tenspan/cpu/layers/panels.hpp"
-#include "tenspan/cpu/tiles.hpp"
 
-namespace tenspan::detail::inline TENSPAN_ISA {
+namespace tenspan::detail::inline TENSPAN_LAYERS {
+
+/// What a fold is to do: make `count` pixels of `width` channels in `results`.
+template <class T>
+struct ChannelWork {
+  /// The registers that a fold may work on at once, and so pass the end by.
+  static constexpr int together = 6;
+
+  const Box& box;
+  std::int64_t channel;
+  std::int64_t width;
+  std::int64_t count;
+  const T* staged;
+  const std::int64_t* offsets;
+  T* results;
+};
 
 /// Stages one channel at a time, or where channels lie side by side a panel of them.
 template <class T>
 class Channelwise {
  public:
-  /// The registers that a fold may work on at once, and so pass the end by.
-  static constexpr int together = 6;
-
-  /// What a fold is to do: make `count` pixels of `width` channels in `results`.
-  struct Work {
-    const Box& box;
-    std::int64_t channel;
-    std::int64_t width;
-    std::int64_t count;
-    const T* staged;
-    const std::int64_t* offsets;
-    T* results;
-  };
+  using Work = ChannelWork<T>;
 
   Channelwise(const Window& window, std::int64_t channels, bool side_by_side)
       : channels_(channels),
-        width_(side_by_side ? std::min(tile_width<T>, round_up(channels, register_lanes<T>)) : 1),
+        width_(side_by_side ? std::min(panel_columns<T>(), round_up(channels, layer_lanes<T>())) : 1),
         boxes_(Boxes::within(window, (side_by_side ? 96 << 10 : 16 << 10) / width_ / size, INT64_MAX)) {}
 
   [[nodiscard]] const Boxes& boxes() const { return boxes_; }
@@ -41,7 +42,7 @@ class Channelwise {
     const Window& window = boxes_.window();
     const Workspace<std::int64_t> offsets(op, window.taps());
     for (std::int64_t tap = 0; tap < window.taps(); ++tap) offsets.data()[tap] = boxes_.offset_of(tap) * width_;
-    const std::int64_t slack = together * std::max<std::int64_t>(width_, register_lanes<T>);
+    const std::int64_t slack = Work::together * std::max<std::int64_t>(width_, layer_lanes<T>());
     const std::int64_t staged_size = round_up(boxes_.pixels() * width_ + slack, host_alignment);
     const auto body = [&](const Box& box, std::int64_t first, std::int64_t end, T* staged) {
       std::fill_n(staged, staged_size, padding);
@@ -68,85 +69,4 @@ class Channelwise {
   Boxes boxes_;
 };
 
-/// The weights are `panels` of taps by channels.
-template <class T>
-void weigh_channels(const typename Channelwise<T>::Work& work, const Panels<T>& panels, const T* weights,
-                    const T* bias) {
-  using V = Batch<T>;
-  constexpr int together = Channelwise<T>::together;
-  const std::int64_t width = work.width;
-  for (std::int64_t lane = 0; lane < std::min(width, panels.columns - work.channel); lane += V::size) {
-    const T* const own = weights + panels.offset(0, work.channel + lane);
-    for (std::int64_t first = lane; first < work.count * width; first += together * width) {
-      V sums[together];
-      TENSPAN_UNROLL(6)
-      for (V& sum : sums) sum = load<V>(bias + work.channel + lane);
-      for (std::int64_t tap = 0; tap < panels.depth; ++tap) {
-        const V weight = load<V>(own + tap * panels.width);
-        const T* const from = work.staged + work.offsets[tap] + first;
-        TENSPAN_UNROLL(6)
-        for (int pixel = 0; pixel < together; ++pixel)
-          sums[pixel] = multiply_add(load<V>(from + pixel * width), weight, sums[pixel]);
-      }
-      TENSPAN_UNROLL(6)
-      for (int pixel = 0; pixel < together; ++pixel) store(work.results + first + pixel * width, sums[pixel]);
-    }
-  }
-}
-
-template <class T, class Combine>
-void fold_taps(const typename Channelwise<T>::Work& work, std::int64_t taps, Combine combine) {
-  using V = Batch<T, 4>;
-  for (std::int64_t first = 0; first < work.count * work.width; first += V::size) {
-    V kept = load<V>(work.staged + work.offsets[0] + first);
-    for (std::int64_t tap = 1; tap < taps; ++tap)
-      kept = combine(kept, load<V>(work.staged + work.offsets[tap] + first));
-    store(work.results + first, kept);
-  }
-}
-
-/// Divides sums by their numbers of taps, which are given for each place of each axis, one axis after another.
-template <class T>
-void divide_by_taps(const typename Channelwise<T>::Work& work, const Boxes& boxes, const T* counts) {
-  const Box& box = work.box;
-  const T* const by_row = counts + boxes.window().axes[0].output;
-  const T* const by_column = by_row + boxes.window().axes[1].output + box.column;
-  for (std::int64_t row = 0; row < box.rows; ++row) {
-    const T outer = counts[box.depth] * by_row[box.row + row];
-    T* const sums = work.results + row * boxes.pitch() * work.width;
-    if (work.width == 1) {
-      for_each_vector<Batch<T>>(box.columns, [&]<class V>(V, std::int64_t at) {
-        store(sums + at, load<V>(sums + at) / (V(outer) * load<V>(by_column + at)));
-      });
-      continue;
-    }
-    for (std::int64_t column = 0; column < box.columns; ++column) {
-      const Batch<T> divisor(outer * by_column[column]);
-      for (T* at = sums + column * work.width; at < sums + (column + 1) * work.width; at += divisor.size)
-        store(at, load<Batch<T>>(at) / divisor);
-    }
-  }
-}
-
-template <class T>
-void pool_on_cpu(const char* op, const Window& window, std::int64_t channels, Pooling pooling,
-                 const Volume<const T>& input, const Volume<T>& output) {
-  using Work = typename Channelwise<T>::Work;
-  const Channelwise<T> driver(window, channels, is_channels_last(input, channels));
-  if (pooling == Pooling::largest) {
-    return driver.run(op, input, output, -infinity<T>,
-                      [&](const Work& work) { fold_taps<T>(work, window.taps(), Maximum{}); });
-  }
-  const Workspace<T> counts(op, window.axes[0].output + window.axes[1].output + window.axes[2].output);
-  T* next = counts.data();
-  for (const WindowAxis& axis : window.axes) {
-    for (std::int64_t place = 0; place < axis.output; ++place)
-      *next++ = static_cast<T>(axis.counted_taps(place, pooling == Pooling::mean_with_padding));
-  }
-  driver.run(op, input, output, T(0), [&](const Work& work) {
-    fold_taps<T>(work, window.taps(), Add{});
-    divide_by_taps<T>(work, driver.boxes(), counts.data());
-  });
-}
-
-}  // namespace tenspan::detail::inline TENSPAN_ISA
+}  // namespace tenspan::detail::inline TENSPAN_LAYERS

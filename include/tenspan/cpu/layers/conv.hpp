@@ -7,11 +7,10 @@
 #include <cstdint>
 #include <optional>
 
-#include "tenspan/cpu/layers/channelwise.hpp"
-#include "tenspan/cpu/layers/stencil.hpp"
-#include "tenspan/cpu/layers/winograd.hpp"
+#include "tenspan/cpu/layers/depthwise.hpp"
+#include "tenspan/cpu/layers/winograd/winograd.hpp"
 
-namespace tenspan::detail::inline TENSPAN_ISA {
+namespace tenspan::detail::inline TENSPAN_LAYERS {
 
 /// One call's arguments.
 template <class T>
@@ -40,8 +39,8 @@ template <class T, class S>
 class CpuConv {
  public:
   /// The weight is row-major. `may_transform` allows Winograd's method, which needs strides and dilations of 1.
-  CpuConv(const char* op, const FilterShape& shape, const TensorSpan<const T, S>& weight,
-          const TensorSpan<const T, S>& bias, bool may_transform)
+  [[gnu::noinline]] CpuConv(const char* op, const FilterShape& shape, const TensorSpan<const T, S>& weight,
+                            const TensorSpan<const T, S>& bias, bool may_transform)
       : shape_(shape),
         panels_(shape.taps() * shape.inputs, shape.outputs),
         weights_(packing_room<T>(op, shape.groups * panels_.size())),
@@ -61,13 +60,13 @@ class CpuConv {
   }
 
   /// The output has elements.
-  void run(const char* op, const Window& window, const TensorSpan<const T, S>& input, const TensorSpan<T, S>& output,
-           const ActivationSetting& activation) const {
+  [[gnu::noinline]] void run(const char* op, const Window& window, const TensorSpan<const T, S>& input,
+                             const TensorSpan<T, S>& output, const ActivationSetting& activation) const {
     ConvCall<T> call{op, window, volume_of(input), volume_of(output), activation};
     if (winograd_ && Winograd<T>::suits(window))
       return winograd_->run(op, window, call.input, call.output, {panels_, weights_.data(), bias_.data()}, activation);
     call.join_plain_axes();
-    if (is_depthwise() && (is_channels_last(call.input, shape_.groups) || window.places() < 4 * lanes))
+    if (is_depthwise() && (is_channels_last(call.input, shape_.groups) || window.places() < 4 * lanes()))
       return run_depthwise(call);
     const std::int64_t room = (shape_.inputs == 1 ? 16 << 10 : 128 << 10) / static_cast<std::int64_t>(sizeof(T));
     const Boxes boxes = Boxes::within(call.window, room / std::max<std::int64_t>(shape_.inputs, 1), 4096);
@@ -75,12 +74,13 @@ class CpuConv {
   }
 
  private:
-  static constexpr std::int64_t lanes = register_lanes<T>;
+  TENSPAN_INLINE static std::int64_t lanes() { return layer_lanes<T>(); }
+
   /// The outputs of a row that the implicit product finishes at once.
   static constexpr std::int64_t stretch = 16 * tile_rows;
 
   [[nodiscard]] bool is_depthwise() const {
-    return shape_.inputs == 1 && shape_.outputs == 1 && 2 * shape_.groups >= lanes;
+    return shape_.inputs == 1 && shape_.outputs == 1 && 2 * shape_.groups >= lanes();
   }
 
   [[nodiscard]] bool is_large(const Window& window) const {
@@ -93,9 +93,9 @@ class CpuConv {
   [[nodiscard]] bool prefers_direct(const ConvCall<T>& call, const Boxes& boxes) const {
     constexpr std::int64_t transposing = 12;
     const bool by_pixel = is_channels_last(call.output, shape_.outputs);
-    const std::int64_t direct = shape_.outputs * divide_up(boxes.flat_outputs(), lanes);
+    const std::int64_t direct = shape_.outputs * divide_up(boxes.flat_outputs(), lanes());
     const std::int64_t implicit =
-        boxes.rows() * std::max<std::int64_t>(boxes.columns(), 2) * divide_up(shape_.outputs, lanes);
+        boxes.rows() * std::max<std::int64_t>(boxes.columns(), 2) * divide_up(shape_.outputs, lanes());
     return direct * (panels_.depth + (by_pixel ? transposing : 0)) <
            implicit * (panels_.depth + (by_pixel ? 0 : transposing));
   }
@@ -107,8 +107,8 @@ class CpuConv {
   }
 
   void run_depthwise(const ConvCall<T>& call) const {
-    const auto weigh = [&](const typename Channelwise<T>::Work& work) {
-      weigh_channels(work, depthwise_panels_, depthwise_weights_.data(), bias_.data());
+    const auto weigh = [&](const ChannelWork<T>& work) {
+      chosen<DepthwiseLoops<T>>().weigh_channels(work, depthwise_panels_, depthwise_weights_.data(), bias_.data());
       activate_run(call.activation, work.results, work.count * work.width);
     };
     Channelwise<T>(call.window, shape_.groups, true).run(call.op, call.input, call.output, T(0), weigh);
@@ -131,7 +131,7 @@ class CpuConv {
     for (std::int64_t tap = 0; tap < shape_.taps(); ++tap)
       taps.data()[tap] = {tap * shape_.inputs * panels_.width, boxes.offset_of(tap)};
     const std::int64_t channel_stride = channel_room(boxes);
-    const std::int64_t staged_size = shape_.inputs * channel_stride + lanes;
+    const std::int64_t staged_size = shape_.inputs * channel_stride + lanes();
     const auto body = [&](const Box& box, std::int64_t first, std::int64_t end, T* staged) {
       std::fill_n(staged, staged_size, T(0));
       const auto stage = [&](std::int64_t group) {
@@ -139,9 +139,9 @@ class CpuConv {
         boxes.stage(box, call.input, group * shape_.inputs, shape_.inputs, staged, channel_stride, 1);
       };
       TileWork<T> work = panels_.product({nullptr, 1, panels_.width}, staged, 0, staged + staged_size,
-                                         round_up(boxes.flat_outputs(box), lanes));
+                                         round_up(boxes.flat_outputs(box), lanes()));
       work.vector_step = channel_stride;
-      work.panel_stride = tile_width<T>;
+      work.panel_stride = panel_columns<T>();
       work.starts_by_row = true;
       follow(work, taps.data());
       each_unit(first, end, panels_.width, stage, [&](std::int64_t group, std::int64_t channel, std::int64_t count) {
@@ -150,7 +150,7 @@ class CpuConv {
       });
     };
     each_box<T>(call.op, boxes, shape_.groups * divide_up(shape_.outputs, panels_.width), is_large(call.window),
-                staged_size + tile_rows * round_up(boxes.flat_outputs(), lanes), body);
+                staged_size + tile_rows * round_up(boxes.flat_outputs(), lanes()), body);
   }
 
   void follow(TileWork<T>& work, const Tap* taps) const {
@@ -167,14 +167,14 @@ class CpuConv {
     const std::int64_t lines = is_flat ? 1 : box.rows;
     const std::int64_t places = box.rows * box.columns / lines;
     const bool wastes_little =
-        count >= 4 && places >= tile_width<T> && 16 * round_up(places, lanes) <= 17 * boxes.pitch();
+        count >= 4 && places >= panel_columns<T>() && 16 * round_up(places, lanes()) <= 17 * boxes.pitch();
     for (std::int64_t done = 0, rows = 0; done < count; done += rows) {
       rows = next_tile_height(count - done);
       const std::int64_t channel = group * shape_.outputs + first + done;
       work.scalars = panel + done;
       work.start = bias_.data() + channel;
       const Planes<T> target = planes_of(call.output, box, channel);
-      if (target.column_stride == 1 && (is_flat ? places >= lanes : wastes_little)) {
+      if (target.column_stride == 1 && (is_flat ? places >= lanes() : wastes_little)) {
         for (std::int64_t line = 0; line < lines; ++line)
           make_in_place(call, work, line * boxes.pitch(), target.pixels(line).transposed(), rows, places);
         continue;
@@ -192,13 +192,13 @@ class CpuConv {
     work.result = target.data;
     work.result_stride = target.row_stride;
     work.prefetches = true;
-    run_tiles(work, channels, places - places % lanes);
-    activate_run(call.activation, work.result, places - places % lanes, channels, work.result_stride);
-    if (places % lanes == 0) return;
-    work.vectors += places - lanes;
-    work.result += places - lanes;
-    run_tiles(work, channels, lanes);
-    activate_run(call.activation, work.result, lanes, channels, work.result_stride);
+    run_tiles(work, channels, places - places % lanes());
+    activate_run(call.activation, work.result, places - places % lanes(), channels, work.result_stride);
+    if (places % lanes() == 0) return;
+    work.vectors += places - lanes();
+    work.result += places - lanes();
+    run_tiles(work, channels, lanes());
+    activate_run(call.activation, work.result, lanes(), channels, work.result_stride);
   }
 
   [[nodiscard]] bool suits_stencil(const ConvCall<T>& call, const Box& box) const {
@@ -206,14 +206,14 @@ class CpuConv {
       return axis.kernel == 3 && axis.stride == 1 && axis.dilation == 1;
     };
     return panels_.depth == 9 && shape_.outputs == 1 && is_dense(call.window.axes[1]) &&
-           is_dense(call.window.axes[2]) && box.columns >= lanes;
+           is_dense(call.window.axes[2]) && box.columns >= lanes();
   }
 
   /// Where whole rows have one element of padding at each end, the stencil supplies that itself.
   [[nodiscard]] bool spares_staging(const ConvCall<T>& call, const Box& box) const {
     const auto& [deep, down, across] = call.window.axes;
     return suits_stencil(call, box) && call.input.strides[2] == 1 && across.padding == 1 &&
-           across.output == across.input && box.columns == across.input && box.columns > lanes && down.input > 0 &&
+           across.output == across.input && box.columns == across.input && box.columns > lanes() && down.input > 0 &&
            !deep.reads_padding();
   }
 
@@ -231,10 +231,11 @@ class CpuConv {
     const Planes<T> target = planes_of(call.output, box, channel);
     const bool in_place = target.column_stride == 1 && call.activation.kind == ActivationKind::none;
     const Strided<T> result = in_place ? target.plane(0) : Strided<T>{work.result, box.columns, 1};
-    Stencil<T>::run(stencil_input(call, boxes, box, work.vectors, channel), weights_.data() + channel * panels_.size(),
-                    panels_.width, bias_.data()[channel], result, box.rows, box.columns);
+    chosen<DepthwiseLoops<T>>().stencil(stencil_input(call, boxes, box, work.vectors, channel),
+                                        weights_.data() + channel * panels_.size(), panels_.width,
+                                        bias_.data()[channel], result, box.rows, box.columns);
     if (in_place) return;
-    std::fill(work.result + box.rows * box.columns, work.result + round_up(box.rows * box.columns, lanes), T(0));
+    std::fill(work.result + box.rows * box.columns, work.result + round_up(box.rows * box.columns, lanes()), T(0));
     activate_run(call.activation, work.result, box.rows * box.columns);
     copy_plane<T>(target.plane(0), {work.result, box.columns, 1}, box.rows, box.columns);
   }
@@ -292,8 +293,8 @@ class CpuConv {
   /// Makes one panel's channels of a box, a stretch of a row or a few short rows at a time.
   void make_pixels(const ConvCall<T>& call, const Box& box, const Planes<const T>& source, const Tap* taps,
                    std::int64_t group, std::int64_t first, std::int64_t count) const {
-    alignas(host_alignment) T sums[stretch * tile_width<T>];
-    const std::int64_t width = round_up(count, lanes);
+    alignas(host_alignment) T sums[stretch * most_panel_columns<T>];
+    const std::int64_t width = round_up(count, lanes());
     TileWork<T> work = panels_.product(source.pixels(0), weights_.data() + group * panels_.size(), first, sums, width);
     work.start = bias_.data() + group * shape_.outputs + first;
     follow(work, taps);
@@ -329,4 +330,7 @@ class CpuConv {
   std::optional<Winograd<T>> winograd_;
 };
 
-}  // namespace tenspan::detail::inline TENSPAN_ISA
+TENSPAN_LAYER_INSTANCE(class CpuConv<float, Host>);
+TENSPAN_LAYER_INSTANCE(class CpuConv<double, Host>);
+
+}  // namespace tenspan::detail::inline TENSPAN_LAYERS

@@ -6,22 +6,21 @@
 #include <cstdint>
 
 #include "tenspan/core/tensor.hpp"
-#include "tenspan/cpu/block_copy.hpp"
+#include "tenspan/cpu/layers/planes.hpp"
 #include "tenspan/cpu/layers/tile.hpp"
 
-namespace tenspan::detail::inline TENSPAN_ISA {
+namespace tenspan::detail::inline TENSPAN_LAYERS {
 
 /// How a matrix of `depth` by `columns` is packed: panel after panel, each of them row-major and padded with zeros.
 template <class T>
 struct Panels {
-  static constexpr std::int64_t lanes = register_lanes<T>;
   /// What a read of whole registers may pass the end by, where the panels are narrower than one.
-  static constexpr std::int64_t slack = lanes;
+  static constexpr std::int64_t slack = host_alignment / sizeof(T);
 
   Panels(std::int64_t rows, std::int64_t count)
       : depth(rows),
         columns(count),
-        width(std::min(tile_width<T>, 2 * count < lanes ? count : round_up(count, lanes))) {}
+        width(std::min(panel_columns<T>(), 2 * count < layer_lanes<T>() ? count : round_up(count, layer_lanes<T>()))) {}
 
   [[nodiscard]] std::int64_t size() const { return columns == 0 ? 0 : round_up(columns, width) * depth; }
 
@@ -84,4 +83,4 @@ Strided<T> transposed_matrix(const TensorSpan<T, S>& span) {
   return {span.data(), span.stride(1), span.stride(0)};
 }
 
-}  // namespace tenspan::detail::inline TENSPAN_ISA
+}  // namespace tenspan::detail::inline TENSPAN_LAYERS

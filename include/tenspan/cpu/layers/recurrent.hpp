@@ -6,12 +6,25 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "tenspan/core/recurrence.hpp"
 #include "tenspan/cpu/layers/linear.hpp"
-#include "tenspan/cpu/workspace.hpp"
-#include "tenspan/math/cells.hpp"
+#include "tenspan/cpu/memory/workspace.hpp"
+#include "tenspan/math/recurrence.hpp"
 
-namespace tenspan::detail::inline TENSPAN_ISA {
+namespace tenspan::detail {
+
+template <CellKind Kind, class T>
+struct CellLoop {
+  static constexpr Builds builds = hot_loops<T>;
+  /// One step of one sequence, whose units fill whole registers.
+  void (*update)(const T* of_input, const T* of_hidden, T* hidden, T* memory, std::int64_t units, bool rectifies);
+};
+
+}  // namespace tenspan::detail
+
+#define TENSPAN_HOT_LOOPS "tenspan/cpu/layers/recurrent.inl"
+#include "tenspan/math/each_target.inl"
+
+namespace tenspan::detail::inline TENSPAN_LAYERS {
 
 /// Weights and a bias for all gates, each of which is padded to whole registers.
 template <class T>
@@ -19,7 +32,7 @@ class GateWeights {
  public:
   template <class S>
   GateWeights(const char* op, const TensorSpan<const T, S>& weight, const TensorSpan<const T, S>& bias, int gates)
-      : panels_(weight.extent(1), gates * round_up(weight.extent(0) / gates, register_lanes<T>)),
+      : panels_(weight.extent(1), gates * round_up(weight.extent(0) / gates, layer_lanes<T>())),
         weights_(packing_room<T>(op, panels_.size())),
         bias_(packing_room<T>(op, panels_.columns)) {
     const std::int64_t units = weight.extent(0) / gates;
@@ -46,18 +59,20 @@ class GateWeights {
   Tensor<T> bias_;
 };
 
-template <class Cell, class T, class S>
+template <CellKind Kind, class T, class S>
 class CpuRecurrent {
+  using Cell = cell_t<Kind>;
+
  public:
-  CpuRecurrent(const char* op, const CellWeights<T, S>& weights, Cell cell)
+  [[gnu::noinline]] CpuRecurrent(const char* op, const CellWeights<T, S>& weights, bool rectifies)
       : input_(op, weights.input, weights.bias, Cell::gates),
         recurrent_(op, weights.recurrent, weights.recurrent_bias, Cell::gates),
         padded_units_(input_.columns() / Cell::gates),
-        stride_(input_.columns() + V::size),
-        cell_(cell) {}
+        stride_(input_.columns() + layer_lanes<T>()),
+        rectifies_(rectifies) {}
 
   /// Threads share out the batch.
-  void run(const char* op, const Recurrence<T, S>& pass) const {
+  [[gnu::noinline]] void run(const char* op, const Recurrence<T, S>& pass) const {
     const std::int64_t batch = pass.input.extent(1);
     const Team team(batch >= 2 * tile_rows && repays_threads(static_cast<double>(pass.output.size() * stride_)));
     const std::int64_t share = divide_up(batch, std::max(team.size(), divide_up(batch, most_rows)));
@@ -77,7 +92,6 @@ class CpuRecurrent {
   }
 
  private:
-  using V = Batch<T>;
   static constexpr std::int64_t most_rows = 16 * tile_rows;
 
   /// Some sequences of the batch, with room for their state and products.
@@ -136,26 +150,16 @@ class CpuRecurrent {
     const auto has_ended = [&](std::int64_t row) {
       return pass.lengths != nullptr && step >= pass.lengths[block.first + row];
     };
+    const auto update = chosen<CellLoop<Kind, T>>().update;
     recurrent_.multiply({block.hidden, padded_units_, 1}, block.rows, block.of_hidden, stride_);
     for (std::int64_t row = 0; row < block.rows; ++row) {
       if (has_ended(row)) continue;
       update(of_input + row * stride_, block.of_hidden + row * stride_, block.hidden + row * padded_units_,
-             block.memory + row * padded_units_);
+             block.memory + row * padded_units_, padded_units_, rectifies_);
     }
     copy_plane<T>(output, {block.hidden, padded_units_, 1}, block.rows, units);
     for (std::int64_t row = 0; row < block.rows; ++row) {
       for (std::int64_t unit = 0; has_ended(row) && unit < units; ++unit) *output.at(row, unit) = 0;
-    }
-  }
-
-  void update(const T* of_input, const T* of_hidden, T* hidden, T* memory) const {
-    const std::int64_t units = padded_units_;
-    for (std::int64_t unit = 0; unit < units; unit += V::size) {
-      V new_hidden = load<V>(hidden + unit);
-      V new_memory = load<V>(memory + unit);
-      cell_(Gates<V>{of_input + unit, of_hidden + unit, units}, new_hidden, new_memory);
-      store(hidden + unit, new_hidden);
-      store(memory + unit, new_memory);
     }
   }
 
@@ -164,7 +168,14 @@ class CpuRecurrent {
   std::int64_t padded_units_;
   /// Of the products' rows, which must not compete for one set of the cache.
   std::int64_t stride_;
-  Cell cell_;
+  bool rectifies_;
 };
 
-}  // namespace tenspan::detail::inline TENSPAN_ISA
+TENSPAN_LAYER_INSTANCE(class CpuRecurrent<CellKind::lstm, float, Host>);
+TENSPAN_LAYER_INSTANCE(class CpuRecurrent<CellKind::lstm, double, Host>);
+TENSPAN_LAYER_INSTANCE(class CpuRecurrent<CellKind::gru, float, Host>);
+TENSPAN_LAYER_INSTANCE(class CpuRecurrent<CellKind::gru, double, Host>);
+TENSPAN_LAYER_INSTANCE(class CpuRecurrent<CellKind::plain, float, Host>);
+TENSPAN_LAYER_INSTANCE(class CpuRecurrent<CellKind::plain, double, Host>);
+
+}  // namespace tenspan::detail::inline TENSPAN_LAYERS

@@ -6,7 +6,7 @@
 
 #include "tenspan/cuda/kernels/scan.hpp"
 
-namespace tenspan::detail::inline TENSPAN_ISA {
+namespace tenspan::detail::inline TENSPAN_BUILD {
 namespace gpu {
 
 /// The neighbouring positions that one thread looks at.
@@ -88,4 +88,4 @@ void nonzero_kernel(Gpu /*backend*/, const TensorSpan<std::int64_t, S>& target, 
   gpu::compact<std::uint64_t>("nonzero", gpu::as_bits(target), source, nullptr, nullptr);
 }
 
-}  // namespace tenspan::detail::inline TENSPAN_ISA
+}  // namespace tenspan::detail::inline TENSPAN_BUILD

@@ -7,7 +7,7 @@
 
 #include "tenspan/cuda/kernels/elementwise.hpp"
 
-namespace tenspan::detail::inline TENSPAN_ISA::gpu {
+namespace tenspan::detail::inline TENSPAN_BUILD::gpu {
 
 /// A value as it is. Storing it converts it as `static_cast` does.
 struct Identity : OnAnything {
@@ -91,4 +91,4 @@ void copy(const TensorSpan<T, S>& target, const Constant<T>& constant) {
   gpu::apply(Identity{}, as_bits(target), __builtin_bit_cast(Constant<bits_t<T>>, constant));
 }
 
-}  // namespace tenspan::detail::inline TENSPAN_ISA::gpu
+}  // namespace tenspan::detail::inline TENSPAN_BUILD::gpu

@@ -8,7 +8,7 @@
 #include "tenspan/core/compressed_span.hpp"
 #include "tenspan/cuda/kernels/launch.hpp"
 
-namespace tenspan::detail::inline TENSPAN_ISA {
+namespace tenspan::detail::inline TENSPAN_BUILD {
 namespace gpu {
 
 template <class Function>
@@ -53,4 +53,4 @@ void each_entry_kernel(Gpu /*backend*/, const Lines<Index>& lines, const Functio
   each_index_kernel(Gpu{}, lines.device, lines.entries, gpu::WithLine<Index, Function>{lines, function});
 }
 
-}  // namespace tenspan::detail::inline TENSPAN_ISA
+}  // namespace tenspan::detail::inline TENSPAN_BUILD

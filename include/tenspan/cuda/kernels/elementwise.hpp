@@ -10,9 +10,9 @@
 #include <utility>
 
 #include "tenspan/cuda/kernels/sweep.hpp"
-#include "tenspan/math/convert.hpp"
+#include "tenspan/math/functions.hpp"
 
-namespace tenspan::detail::inline TENSPAN_ISA {
+namespace tenspan::detail::inline TENSPAN_BUILD {
 namespace gpu {
 
 /// Operand number `Operand` of a loop: elements, or a constant if there are none.
@@ -208,4 +208,4 @@ void generate_kernel(Gpu /*backend*/, const Function& function, const TensorSpan
               job);
 }
 
-}  // namespace tenspan::detail::inline TENSPAN_ISA
+}  // namespace tenspan::detail::inline TENSPAN_BUILD

@@ -8,7 +8,7 @@
 #include "tenspan/cuda/kernels/pack.hpp"
 #include "tenspan/math/reducers.hpp"
 
-namespace tenspan::detail::inline TENSPAN_ISA::gpu {
+namespace tenspan::detail::inline TENSPAN_BUILD::gpu {
 
 template <class Reducer>
 struct Fold {
@@ -72,4 +72,4 @@ auto fold_of(const Reducer<Flag, Types...>& reducer) {
   return __builtin_bit_cast(Fold<Reducer<Flag, device_t<Types>...>>, reducer);
 }
 
-}  // namespace tenspan::detail::inline TENSPAN_ISA::gpu
+}  // namespace tenspan::detail::inline TENSPAN_BUILD::gpu

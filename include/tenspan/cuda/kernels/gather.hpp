@@ -9,7 +9,7 @@
 #include "tenspan/core/indexed_axis.hpp"
 #include "tenspan/cuda/kernels/sweep.hpp"
 
-namespace tenspan::detail::inline TENSPAN_ISA {
+namespace tenspan::detail::inline TENSPAN_BUILD {
 namespace gpu {
 
 template <class Index>
@@ -119,4 +119,4 @@ void gather_kernel(Gpu /*backend*/, const IndexedAxis& axis, const TensorSpan<T,
   gpu::launch(&gpu::gather_on_device<Bits, Index>, target.device(), gpu::blocks_for(job.sweep.size()), job);
 }
 
-}  // namespace tenspan::detail::inline TENSPAN_ISA
+}  // namespace tenspan::detail::inline TENSPAN_BUILD

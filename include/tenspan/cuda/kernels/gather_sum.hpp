@@ -11,9 +11,9 @@
 #include "tenspan/core/compressed_span.hpp"
 #include "tenspan/cuda/kernels/indexer.hpp"
 #include "tenspan/cuda/kernels/teams.hpp"
-#include "tenspan/math/arithmetic.hpp"
+#include "tenspan/math/functions.hpp"
 
-namespace tenspan::detail::inline TENSPAN_ISA {
+namespace tenspan::detail::inline TENSPAN_BUILD {
 namespace gpu {
 
 inline constexpr int sum_run_bits = 7;
@@ -163,4 +163,4 @@ void gather_sum_kernel(Gpu /*backend*/, const char* op, const CompressedSpan<T, 
                 smaller<std::int64_t>(left.lines.entries / left.lines.count, gpu::sum_run));
 }
 
-}  // namespace tenspan::detail::inline TENSPAN_ISA
+}  // namespace tenspan::detail::inline TENSPAN_BUILD

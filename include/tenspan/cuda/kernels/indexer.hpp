@@ -9,7 +9,7 @@
 #include "tenspan/core/loop_plan.hpp"
 #include "tenspan/cuda/kernels/pack.hpp"
 
-namespace tenspan::detail::inline TENSPAN_ISA::gpu {
+namespace tenspan::detail::inline TENSPAN_BUILD::gpu {
 
 /// Divides by multiplying (Granlund and Montgomery, 1994), since a device has no instruction that divides. It is exact
 /// for numbers whose top bit is clear.
@@ -130,4 +130,4 @@ class Indexer {
   bool is_short_line_ = true;
 };
 
-}  // namespace tenspan::detail::inline TENSPAN_ISA::gpu
+}  // namespace tenspan::detail::inline TENSPAN_BUILD::gpu

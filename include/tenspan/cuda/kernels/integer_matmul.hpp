@@ -8,7 +8,7 @@
 #include "tenspan/cuda/kernels/elementwise.hpp"
 #include "tenspan/cuda/kernels/reduce.hpp"
 
-namespace tenspan::detail::inline TENSPAN_ISA {
+namespace tenspan::detail::inline TENSPAN_BUILD {
 namespace gpu {
 
 inline constexpr int product_tile = 1 << (block_bits / 2);
@@ -115,4 +115,4 @@ void matmul_kernel(Gpu /*backend*/, const char* op, const MatmulPlan& plan, comp
   gpu::launch(&gpu::multiply_integers_on_device<T>, result.device(), job.tiles.size(), job);
 }
 
-}  // namespace tenspan::detail::inline TENSPAN_ISA
+}  // namespace tenspan::detail::inline TENSPAN_BUILD

@@ -31,7 +31,7 @@ static_assert(TENSPAN_CUDA_KERNELS, "this header holds CUDA kernels: compile thi
 #define TENSPAN_KERNEL(name, ...) \
   __global__ void __launch_bounds__(block_size) name(const TENSPAN_GRID_CONSTANT __VA_ARGS__ job)
 
-namespace tenspan::detail::inline TENSPAN_ISA::gpu {
+namespace tenspan::detail::inline TENSPAN_BUILD::gpu {
 
 inline constexpr int block_bits = 8;
 inline constexpr int block_size = 1 << block_bits;
@@ -94,4 +94,4 @@ class Scratch {
   Memory memory_;
 };
 
-}  // namespace tenspan::detail::inline TENSPAN_ISA::gpu
+}  // namespace tenspan::detail::inline TENSPAN_BUILD::gpu

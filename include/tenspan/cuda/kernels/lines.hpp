@@ -5,7 +5,7 @@
 
 #include "tenspan/cuda/kernels/sweep.hpp"
 
-namespace tenspan::detail::inline TENSPAN_ISA::gpu {
+namespace tenspan::detail::inline TENSPAN_BUILD::gpu {
 
 /// The loop over the lines along an axis of a target and a source, operands 0 and 1, and how those lines lie.
 struct Lines {
@@ -30,4 +30,4 @@ struct Lines {
   LoopAxis along;
 };
 
-}  // namespace tenspan::detail::inline TENSPAN_ISA::gpu
+}  // namespace tenspan::detail::inline TENSPAN_BUILD::gpu

@@ -8,7 +8,7 @@
 
 #include "tenspan/cuda/kernels/pack.hpp"
 
-namespace tenspan::detail::inline TENSPAN_ISA::gpu {
+namespace tenspan::detail::inline TENSPAN_BUILD::gpu {
 
 /// The entries that one thread holds, and that one block does.
 inline constexpr int sort_run = 8;
@@ -167,4 +167,4 @@ Runs merge_pairs(int device, Entries<Word> target, Entries<Word> source, std::in
   return after;
 }
 
-}  // namespace tenspan::detail::inline TENSPAN_ISA::gpu
+}  // namespace tenspan::detail::inline TENSPAN_BUILD::gpu

@@ -10,19 +10,19 @@
 #include <type_traits>
 
 #include "tenspan/cuda/kernels/launch.hpp"
-#include "tenspan/math/invoke.hpp"
+#include "tenspan/math/functions.hpp"
 
 namespace tenspan::detail {
 
 template <class T>
 inline constexpr bool is_device_complex<::cuda::std::complex<T>> = true;
 
-inline namespace TENSPAN_ISA {
-
 template <std::derived_from<Gpu> Backend, class T>
 struct KernelElement<Backend, std::complex<T>> {
   using type = ::cuda::std::complex<T>;
 };
+
+inline namespace TENSPAN_BUILD {
 
 namespace gpu {
 
@@ -164,5 +164,5 @@ bool starts_pack(const T* data, int width) {
 }
 
 }  // namespace gpu
-}  // namespace TENSPAN_ISA
+}  // namespace TENSPAN_BUILD
 }  // namespace tenspan::detail

@@ -10,7 +10,7 @@
 #include "tenspan/cuda/kernels/folds.hpp"
 #include "tenspan/cuda/kernels/reduction_shares.hpp"
 
-namespace tenspan::detail::inline TENSPAN_ISA {
+namespace tenspan::detail::inline TENSPAN_BUILD {
 namespace gpu {
 
 /// Where a fold's results go.
@@ -172,4 +172,4 @@ void reduce_kernel(Gpu /*backend*/, const Reducer& reducer, AxisSet axes, const 
   }
 }
 
-}  // namespace tenspan::detail::inline TENSPAN_ISA
+}  // namespace tenspan::detail::inline TENSPAN_BUILD

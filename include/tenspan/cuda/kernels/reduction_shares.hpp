@@ -8,7 +8,7 @@
 #include "tenspan/cuda/kernels/sweep.hpp"
 #include "tenspan/cuda/kernels/teams.hpp"
 
-namespace tenspan::detail::inline TENSPAN_ISA::gpu {
+namespace tenspan::detail::inline TENSPAN_BUILD::gpu {
 
 /// How a reduction is shared out. Results are numbered in row-major order, by the plan's companion.
 struct ReductionShares {
@@ -59,4 +59,4 @@ struct ReductionShares {
   std::int64_t share;
 };
 
-}  // namespace tenspan::detail::inline TENSPAN_ISA::gpu
+}  // namespace tenspan::detail::inline TENSPAN_BUILD::gpu

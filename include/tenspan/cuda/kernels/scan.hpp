@@ -10,7 +10,7 @@
 #include "tenspan/cuda/kernels/lines.hpp"
 #include "tenspan/cuda/kernels/teams.hpp"
 
-namespace tenspan::detail::inline TENSPAN_ISA {
+namespace tenspan::detail::inline TENSPAN_BUILD {
 namespace gpu {
 
 template <class Reducer, class Out, class T>
@@ -146,4 +146,4 @@ void scan_kernel(Gpu /*backend*/, const char* op, const Reducer& /*reducer*/, st
   }
 }
 
-}  // namespace tenspan::detail::inline TENSPAN_ISA
+}  // namespace tenspan::detail::inline TENSPAN_BUILD

@@ -11,7 +11,7 @@
 #include "tenspan/core/indexed_axis.hpp"
 #include "tenspan/cuda/kernels/sort_lines.hpp"
 
-namespace tenspan::detail::inline TENSPAN_ISA {
+namespace tenspan::detail::inline TENSPAN_BUILD {
 namespace gpu {
 
 /// An index as a place counted from the start, or as the extent if it is out of range.
@@ -137,4 +137,4 @@ void scatter_kernel(Gpu /*backend*/, const char* op, FunctionRef<void()> start, 
   }
 }
 
-}  // namespace tenspan::detail::inline TENSPAN_ISA
+}  // namespace tenspan::detail::inline TENSPAN_BUILD

@@ -9,7 +9,7 @@
 #include "tenspan/cuda/kernels/lines.hpp"
 #include "tenspan/cuda/kernels/reduce.hpp"
 
-namespace tenspan::detail::inline TENSPAN_ISA {
+namespace tenspan::detail::inline TENSPAN_BUILD {
 namespace gpu {
 
 /// The last steps, in terms of an element's distance below its line's largest.
@@ -132,4 +132,4 @@ void softmax_kernel(Gpu /*backend*/, const char* op, std::bool_constant<Logarith
   gpu::launch(&gpu::softmax_on_device<Logarithm, T>, target.device(), job.teams.blocks_for(lines.count()), job);
 }
 
-}  // namespace tenspan::detail::inline TENSPAN_ISA
+}  // namespace tenspan::detail::inline TENSPAN_BUILD

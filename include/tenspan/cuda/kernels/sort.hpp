@@ -9,7 +9,7 @@
 #include "tenspan/cuda/kernels/sort_lines.hpp"
 #include "tenspan/math/reducers.hpp"
 
-namespace tenspan::detail::inline TENSPAN_ISA {
+namespace tenspan::detail::inline TENSPAN_BUILD {
 namespace gpu {
 
 /// A quantile from the two sorted elements round it and the last one, which is NaN if any is. They come as payloads.
@@ -97,4 +97,4 @@ void quantile_kernel(Gpu /*backend*/, const char* op, const Quantiles& wanted, A
   });
 }
 
-}  // namespace tenspan::detail::inline TENSPAN_ISA
+}  // namespace tenspan::detail::inline TENSPAN_BUILD

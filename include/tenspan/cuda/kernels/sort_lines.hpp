@@ -10,9 +10,9 @@
 #include "tenspan/cuda/kernels/elementwise.hpp"
 #include "tenspan/cuda/kernels/merge.hpp"
 #include "tenspan/cuda/kernels/teams.hpp"
-#include "tenspan/math/sort_key.hpp"
+#include "tenspan/math/functions.hpp"
 
-namespace tenspan::detail::inline TENSPAN_ISA::gpu {
+namespace tenspan::detail::inline TENSPAN_BUILD::gpu {
 
 /// What goes with each key. Positions may also be wanted in falling order of their keys.
 enum class Payload : std::uint8_t { value, position, position_of_largest };
@@ -142,4 +142,4 @@ class SortedLines {
   Entries<Word> sorted_{};
 };
 
-}  // namespace tenspan::detail::inline TENSPAN_ISA::gpu
+}  // namespace tenspan::detail::inline TENSPAN_BUILD::gpu

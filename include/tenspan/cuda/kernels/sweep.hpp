@@ -7,7 +7,7 @@
 
 #include "tenspan/cuda/kernels/indexer.hpp"
 
-namespace tenspan::detail::inline TENSPAN_ISA::gpu {
+namespace tenspan::detail::inline TENSPAN_BUILD::gpu {
 
 /// Where a pack starts in each operand, and how many of its lanes exist.
 template <int Operands>
@@ -119,4 +119,4 @@ class Sweep {
   int other_count_ = 0;
 };
 
-}  // namespace tenspan::detail::inline TENSPAN_ISA::gpu
+}  // namespace tenspan::detail::inline TENSPAN_BUILD::gpu

@@ -8,7 +8,7 @@
 
 #include "tenspan/cuda/kernels/pack.hpp"
 
-namespace tenspan::detail::inline TENSPAN_ISA::gpu {
+namespace tenspan::detail::inline TENSPAN_BUILD::gpu {
 
 inline constexpr int warp_bits = 5;
 inline constexpr int warp_size = 1 << warp_bits;
@@ -146,4 +146,4 @@ struct CombineOf {
   }
 };
 
-}  // namespace tenspan::detail::inline TENSPAN_ISA::gpu
+}  // namespace tenspan::detail::inline TENSPAN_BUILD::gpu

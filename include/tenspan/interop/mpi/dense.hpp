@@ -11,7 +11,7 @@
 #include "tenspan/ops/copy.hpp"
 
 namespace tenspan {
-namespace detail::inline TENSPAN_ISA {
+namespace detail::inline TENSPAN_BUILD {
 
 template <class A>
 const auto& span_for_mpi(const A& a) {
@@ -120,9 +120,9 @@ auto scatter_span(const Ranks& ranks, const TensorSpan<const T, S>& a, int root,
   return hand_over(result, out);
 }
 
-}  // namespace detail::inline TENSPAN_ISA
+}  // namespace detail::inline TENSPAN_BUILD
 
-namespace mpi::inline TENSPAN_ISA {
+namespace mpi::inline TENSPAN_BUILD {
 
 /// The root's tensor, on every rank. Of the other ranks' tensors only the element type counts, so they may be empty.
 template <DenseOperand A>
@@ -187,5 +187,5 @@ void scatter(const A& a, int root, const Into<T, S>& out, MPI_Comm communicator 
   detail::scatter_span({"mpi::scatter", communicator}, detail::span_for_mpi(a), root, out);
 }
 
-}  // namespace mpi::inline TENSPAN_ISA
+}  // namespace mpi::inline TENSPAN_BUILD
 }  // namespace tenspan

@@ -6,7 +6,7 @@
 #include "tenspan/sparse/convert.hpp"
 #include "tenspan/sparse/create.hpp"
 
-namespace tenspan::mpi::inline TENSPAN_ISA {
+namespace tenspan::mpi::inline TENSPAN_BUILD {
 
 /// The sum of all the ranks' gradients, with sorted rows and no repeats. Only the rows that they name are sent, and
 /// each rank adds them in the order of the ranks, so all get the same bits. Throws ShapeError if the shapes differ.
@@ -24,4 +24,4 @@ template <class T, class S, class Index>
   return total;
 }
 
-}  // namespace tenspan::mpi::inline TENSPAN_ISA
+}  // namespace tenspan::mpi::inline TENSPAN_BUILD

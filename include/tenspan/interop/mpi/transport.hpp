@@ -9,9 +9,9 @@
 #include <vector>
 
 #include "tenspan/interop/mpi/agreement.hpp"
-#include "tenspan/math/arithmetic.hpp"
+#include "tenspan/math/functions.hpp"
 
-namespace tenspan::detail::inline TENSPAN_ISA {
+namespace tenspan::detail::inline TENSPAN_BUILD {
 
 /// Far below what an `int` counts, because a reduction takes scratch memory of this size inside MPI.
 inline constexpr std::int64_t mpi_piece_bytes = std::int64_t{1} << 26;
@@ -127,4 +127,4 @@ void allreduce_elements(const Ranks& ranks, T* data, std::int64_t size, mpi::Red
   });
 }
 
-}  // namespace tenspan::detail::inline TENSPAN_ISA
+}  // namespace tenspan::detail::inline TENSPAN_BUILD

@@ -7,7 +7,7 @@
 #include "tenspan/nn/portable/linear.hpp"
 #include "tenspan/ops/reduce.hpp"
 
-namespace tenspan::detail::inline TENSPAN_ISA {
+namespace tenspan::detail::inline TENSPAN_BUILD {
 
 template <class T>
 struct ScaleScore {
@@ -114,4 +114,4 @@ void attend_portably(const char* op, const AttentionCall<T, S>& call, std::int64
     attend_to_queries(op, call, first, std::min(first + step, queries));
 }
 
-}  // namespace tenspan::detail::inline TENSPAN_ISA
+}  // namespace tenspan::detail::inline TENSPAN_BUILD

@@ -8,7 +8,7 @@
 #include "tenspan/nn/portable/linear.hpp"
 #include "tenspan/nn/portable/window.hpp"
 
-namespace tenspan::detail::inline TENSPAN_ISA {
+namespace tenspan::detail::inline TENSPAN_BUILD {
 
 template <class T>
 struct ConvOutput {
@@ -125,4 +125,4 @@ class PortableConv {
   Tensor<T, Dense<S>> bias_;
 };
 
-}  // namespace tenspan::detail::inline TENSPAN_ISA
+}  // namespace tenspan::detail::inline TENSPAN_BUILD

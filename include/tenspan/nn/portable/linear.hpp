@@ -4,13 +4,13 @@
 
 #include <cstdint>
 
-#include "tenspan/cpu/each.hpp"
-#include "tenspan/math/activations.hpp"
+#include "tenspan/cpu/threads/each.hpp"
+#include "tenspan/math/functions.hpp"
 #include "tenspan/nn/operands.hpp"
 #include "tenspan/ops/create.hpp"
 #include "tenspan/ops/matmul.hpp"
 
-namespace tenspan::detail::inline TENSPAN_ISA {
+namespace tenspan::detail::inline TENSPAN_BUILD {
 
 /// A copy of a bias, or zeros if that is empty.
 template <class T, class S>
@@ -56,4 +56,4 @@ class PortableLinear {
   bool has_bias_;
 };
 
-}  // namespace tenspan::detail::inline TENSPAN_ISA
+}  // namespace tenspan::detail::inline TENSPAN_BUILD

@@ -2,11 +2,10 @@
 
 #include <cstdint>
 
-#include "tenspan/core/recurrence.hpp"
-#include "tenspan/math/cells.hpp"
+#include "tenspan/math/recurrence.hpp"
 #include "tenspan/nn/portable/linear.hpp"
 
-namespace tenspan::detail::inline TENSPAN_ISA {
+namespace tenspan::detail::inline TENSPAN_BUILD {
 
 template <class Cell, class T>
 struct UpdateUnit {
@@ -39,10 +38,10 @@ struct UpdateUnit {
 template <class Cell, class T, class S>
 class PortableRecurrent {
  public:
-  PortableRecurrent(const char* op, const CellWeights<T, S>& weights, Cell cell)
+  PortableRecurrent(const char* op, const CellWeights<T, S>& weights, bool rectifies)
       : input_(op, weights.input, weights.bias),
         recurrent_(op, weights.recurrent, weights.recurrent_bias),
-        cell_(cell) {}
+        cell_(make_cell<Cell>(rectifies)) {}
 
   void run(const char* op, const Recurrence<T, S>& pass) const {
     const std::int64_t steps = pass.input.extent(0);
@@ -73,4 +72,4 @@ class PortableRecurrent {
   Cell cell_;
 };
 
-}  // namespace tenspan::detail::inline TENSPAN_ISA
+}  // namespace tenspan::detail::inline TENSPAN_BUILD

@@ -2,10 +2,10 @@
 
 #include <cstdint>
 
-#include "tenspan/core/window.hpp"
-#include "tenspan/math/arithmetic.hpp"
+#include "tenspan/math/functions.hpp"
+#include "tenspan/math/window.hpp"
 
-namespace tenspan::detail::inline TENSPAN_ISA {
+namespace tenspan::detail::inline TENSPAN_BUILD {
 
 /// One place of a window in one image.
 struct Place {
@@ -96,4 +96,4 @@ struct PoolOne {
   Volume<T> output;
 };
 
-}  // namespace tenspan::detail::inline TENSPAN_ISA
+}  // namespace tenspan::detail::inline TENSPAN_BUILD

@@ -1,0 +1,4 @@
+// clang-format off
+#include "tenspan/cpu/copy/transpose.inl"
+#include "tenspan/cpu/copy/block.inl"
+// clang-format on

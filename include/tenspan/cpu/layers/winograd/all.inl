@@ -1,0 +1,2 @@
+#include "tenspan/cpu/layers/winograd/margin.inl"
+#include "tenspan/cpu/layers/winograd/transforms.inl"

@@ -1,0 +1,15 @@
+// clang-format off
+#include "tenspan/math/functions/arithmetic.inl"
+#include "tenspan/math/functions/logic.inl"
+#include "tenspan/math/functions/convert.inl"
+#include "tenspan/math/functions/sort_key.inl"
+#include "tenspan/math/functions/tabulated.inl"
+#include "tenspan/math/functions/exponential.inl"
+#include "tenspan/math/functions/logarithm.inl"
+#include "tenspan/math/functions/circular.inl"
+#include "tenspan/math/functions/trigonometric.inl"
+#include "tenspan/math/functions/activations.inl"
+#include "tenspan/math/functions/layers.inl"
+#include "tenspan/math/functions/invoke.inl"
+#include "tenspan/math/functions/listed.inl"
+// clang-format on

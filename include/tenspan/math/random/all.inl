@@ -1,0 +1,2 @@
+#include "tenspan/math/random/distributions.inl"
+#include "tenspan/math/random/philox.inl"

@@ -1,0 +1,23 @@
+#include "rows.hpp"
+#include "tenspan/cpu/layers/attention.hpp"
+#include "tenspan/cpu/layers/conv.hpp"
+#include "tenspan/cpu/layers/normalise.hpp"
+#include "tenspan/cpu/layers/pool.hpp"
+#include "tenspan/cpu/layers/recurrent.hpp"
+#include "tenspan/cpu/layers/resample.hpp"
+
+namespace tenspan::detail {
+
+namespace {
+
+[[maybe_unused]] void provide_layers() {
+  each_type(CompiledFloats{}, []<class T> {
+    provide<PlaneLoops<T>, TileLoop<T>, ActivationLoop<T>, DepthwiseLoops<T>, WinogradLoops<T>, PoolLoops<T>,
+            AttentionLoops<T>, NormalisationLoop<T>, ResampleLoop<T>, CellLoop<CellKind::lstm, T>,
+            CellLoop<CellKind::gru, T>, CellLoop<CellKind::plain, T>>();
+  });
+}
+
+}  // namespace
+
+}  // namespace tenspan::detail

@@ -1,0 +1,27 @@
+#include "rows.hpp"
+#include "tenspan/cpu/index/index.hpp"
+#include "tenspan/cpu/reduce/scan.hpp"
+#include "tenspan/cpu/reduce/softmax.hpp"
+#include "tenspan/cpu/sort/quantile.hpp"
+#include "tenspan/cpu/sort/sort.hpp"
+
+namespace tenspan::detail {
+
+namespace {
+
+[[maybe_unused]] void provide_lines() {
+  each_type(CompiledTypes{}, []<class T> {
+    provide<ScanLoops<false, T>, ScanLoops<true, T>, SortLoop<T>, ArgsortLoop<T>, QuantileLoop<T>, ExtractLoop<T>,
+            NonzeroLoop<T>>();
+    if constexpr (RealFloat<T>) provide<SoftmaxLoops<false, T>, SoftmaxLoops<true, T>>();
+    if constexpr (Integer<T>) provide<CheckIndicesLoop<T>>();
+    each_type(IndexTypes{}, []<class Index> {
+      provide<IndexingLoop<Indexing::gather, T, Index>, IndexingLoop<Indexing::overwrite, T, Index>,
+              IndexingLoop<Indexing::add, T, Index>>();
+    });
+  });
+}
+
+}  // namespace
+
+}  // namespace tenspan::detail
