@@ -21,10 +21,8 @@ target_compile_definitions(benchmark_options INTERFACE NDEBUG)
 target_include_directories(benchmark_options INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}")
 
 file(GLOB harness_sources CONFIGURE_DEPENDS support/*.cpp */rows.cpp)
-add_executable(tenspan_benchmarks ${harness_sources})
-target_link_libraries(tenspan_benchmarks PRIVATE benchmark_options peer_benchmark tenspan::io Threads::Threads)
-# The peers need their own, newer C++ runtime. MKL's parts find each other only if all are loaded.
-target_link_options(tenspan_benchmarks PRIVATE "-L${peers}/lib" LINKER:--no-as-needed LINKER:--allow-shlib-undefined)
+add_library(benchmark_harness OBJECT ${harness_sources})
+target_link_libraries(benchmark_harness PRIVATE benchmark_options peer_benchmark tenspan::io Threads::Threads)
 
 # The limits are the machine's, even where the contenders are built with default flags.
 set_property(SOURCE support/limits.cpp PROPERTY COMPILE_OPTIONS -ffp-contract=fast)
@@ -37,19 +35,9 @@ function(add_contender name dependency)
   file(GLOB sources CONFIGURE_DEPENDS */${name}.cpp)
   add_library(contender_${name} OBJECT ${sources} ${ARGN})
   target_link_libraries(contender_${name} PRIVATE benchmark_options ${dependency})
-  target_link_libraries(tenspan_benchmarks PRIVATE contender_${name})
+  set(contenders ${contenders} contender_${name} PARENT_SCOPE)
 endfunction()
 
-add_contender(tenspan "tenspan::io;tenspan::interop")
-# The registry and its caller get no -m flag. Few element types keep its build short.
-if(TENSPAN_BENCHMARK_REGISTRY)
-  _tenspan_add_runtime(benchmark_runtime "${PROJECT_SOURCE_DIR}/src/runtime" TYPES bool int32 int64 float32
-    INSTRUCTION_SETS ${TENSPAN_RUNTIME_INSTRUCTION_SETS})
-  add_library(contender_registry OBJECT runtime/registry.cpp onnx/registry.cpp)
-  target_include_directories(contender_registry PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
-  target_link_libraries(contender_registry PUBLIC benchmark_runtime)
-  target_link_libraries(tenspan_benchmarks PRIVATE contender_registry)
-endif()
 add_contender(numpy peer_numpy)
 add_contender(torch peer_torch)
 add_contender(eigen peer_eigen)
@@ -69,14 +57,51 @@ function(usage_flags out target)
   set(${out} "-I$<JOIN:${includes},;-I>;$<$<BOOL:${definitions}>:-D$<JOIN:${definitions},;-D>>" PARENT_SCOPE)
 endfunction()
 
-usage_flags(tenspan_flags tenspan::tenspan)
-usage_flags(xtensor_flags peer_xtensor)
-file(GENERATE OUTPUT "${CMAKE_BINARY_DIR}/benchmark-settings.txt" CONTENT "\
+# add_race(<program> <folder for its settings> <kernels> <optimization> [<flags for instructions>...])
+#
+# Races one build of Tenspan against the peers. Its files are linked first, so that it runs its own inline functions.
+function(add_race program folder kernels optimization)
+  file(GLOB sources CONFIGURE_DEPENDS */tenspan.cpp)
+  add_executable(${program} EXCLUDE_FROM_ALL ${sources})
+  target_include_directories(${program} PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
+  target_compile_options(${program} PRIVATE ${optimization} ${ARGN} -Wall -Wextra)
+  target_link_libraries(${program} PRIVATE ${kernels} tenspan::io tenspan::interop benchmark_harness ${contenders})
+  # The peers need their own, newer C++ runtime. MKL's parts find each other only if all are loaded.
+  target_link_options(${program} PRIVATE "-L${peers}/lib" LINKER:--no-as-needed LINKER:--allow-shlib-undefined)
+  usage_flags(tenspan_flags ${kernels})
+  usage_flags(xtensor_flags peer_xtensor)
+  set(archive "")
+  if(kernels STREQUAL tenspan::compiled)
+    set(archive $<TARGET_FILE:tenspan_compiled>)
+  endif()
+  file(GENERATE OUTPUT "${CMAKE_BINARY_DIR}/${folder}/benchmark-settings.txt" CONTENT "\
 python=${peers}/bin/python
-program=$<TARGET_FILE:tenspan_benchmarks>
+program=$<TARGET_FILE:${program}>
 compiler=${CMAKE_CXX_COMPILER}
 compiler_name=${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}
-instruction_flags=${instruction_flags}
-tenspan_flags=${tenspan_flags}
+optimization=${optimization}
+instruction_flags=${ARGN}
+tenspan_flags=${tenspan_flags};${archive}
 xtensor_flags=${xtensor_flags}
 ")
+endfunction()
+
+if(instruction_flags)
+  list(APPEND instruction_flags -DTENSPAN_NO_DISPATCH)
+endif()
+add_race(tenspan_benchmarks . tenspan::tenspan "-O3;-DNDEBUG" ${instruction_flags})
+add_race(tenspan_benchmarks_headers headers tenspan::tenspan "-O3;-DNDEBUG")
+add_race(tenspan_benchmarks_compiled compiled tenspan::compiled "-O3;-DNDEBUG")
+add_race(tenspan_benchmarks_debug debug tenspan::compiled "-O0;-g;-UNDEBUG")
+set_target_properties(tenspan_benchmarks PROPERTIES EXCLUDE_FROM_ALL OFF)
+
+if(TENSPAN_BENCHMARK_REGISTRY)
+  # The registry and its caller get no -m flag. Few element types keep its build short.
+  _tenspan_add_runtime(benchmark_runtime "${PROJECT_SOURCE_DIR}/src/runtime" tenspan::compiled
+    TYPES bool int32 int64 float32)
+  add_library(contender_registry OBJECT runtime/registry.cpp onnx/registry.cpp)
+  target_include_directories(contender_registry PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
+  target_link_libraries(contender_registry PRIVATE benchmark_runtime)
+  # Linked privately, so that the other files go on using the headers alone.
+  target_link_libraries(tenspan_benchmarks PRIVATE contender_registry)
+endif()

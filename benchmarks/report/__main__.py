@@ -57,12 +57,13 @@ def _processor() -> str:
 
 
 def _measure(settings: Settings, names: list[str], effort: Effort) -> Results:
-    results = Results(_processor(), " ".join([settings.compiler_name, "-O3", *settings.instruction_flags]))
+    flags = [flag for flag in settings.optimization + settings.instruction_flags if flag[:2] not in ("-D", "-U")]
+    results = Results(_processor(), " ".join([settings.compiler_name, *flags]))
     rows = [name for name in names if name != COMPILE_TIME]
     measure_rows(settings.program, rows, effort.repetitions, effort.seconds_each, results)
     if COMPILE_TIME in names:
         print("Timing the compiler", file=sys.stderr)
-        results.rows.append(measure_compile_time(settings, effort.compilations))
+        results.rows.extend(measure_compile_time(settings, effort.compilations))
     return results
 
 

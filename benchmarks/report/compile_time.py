@@ -1,4 +1,4 @@
-"""Times the compiler on the same small program written with Tenspan and with xtensor."""
+"""Times the compiler on the same small program written with Tenspan and with xtensor, and on a longer example."""
 
 import subprocess
 import tempfile
@@ -10,13 +10,13 @@ from .settings import Settings
 
 COMPILE_TIME = "compile_time"
 SOURCES = Path(__file__).parent.parent / "compile_time"
+EXAMPLE = Path(__file__).parents[2] / "examples" / "logistic_regression.cpp"
 
 
-def _seconds_to_compile(settings: Settings, library: str, program: Path) -> float:
+def _seconds_to_compile(settings: Settings, library: str, source: Path, program: Path) -> float:
     flags = ["-std=c++20", "-O2", "-pthread", *settings.instruction_flags, *settings.library_flags[library]]
-    source = SOURCES / f"with_{library.lower()}.cpp"
     start = time.perf_counter()
-    subprocess.run([settings.compiler, *flags, str(source), "-o", str(program)], check=True)
+    subprocess.run([settings.compiler, str(source), *flags, "-o", str(program)], check=True)
     return time.perf_counter() - start
 
 
@@ -28,18 +28,27 @@ def _race(settings: Settings, repetitions: int, directory: Path) -> list[Entry]:
     seconds: dict[str, list[float]] = {OURS: [], "xtensor": []}
     for _ in range(repetitions):
         for library, times in seconds.items():
-            times.append(_seconds_to_compile(settings, library, directory / library))
+            source = SOURCES / f"with_{library.lower()}.cpp"
+            times.append(_seconds_to_compile(settings, library, source, directory / library))
     ours, theirs = (_output(directory / library) for library in seconds)
     if ours != theirs:
         return [Entry(OURS, "", f"prints {ours}, not {theirs}", [])]
     return [Entry(library, "", "", times) for library, times in seconds.items()]
 
 
-def measure_compile_time(settings: Settings, repetitions: int) -> Row:
-    """Compiles and links the two programs in turn, and checks that they print the same."""
-    with tempfile.TemporaryDirectory() as directory:
-        try:
-            entries = _race(settings, repetitions, Path(directory))
-        except subprocess.CalledProcessError as error:
-            entries = [Entry(OURS, "", f"{error.cmd[0]} failed on one of the two programs", [])]
-    return Row(COMPILE_TIME, "four_ops", "yardstick", "compiling four ops at -O2", entries)
+def _example(settings: Settings, repetitions: int, directory: Path) -> list[Entry]:
+    times = [_seconds_to_compile(settings, OURS, EXAMPLE, directory / "example") for _ in range(repetitions)]
+    return [Entry(OURS, "", "", times)]
+
+
+def measure_compile_time(settings: Settings, repetitions: int) -> list[Row]:
+    """Compiles and links the two small programs in turn and checks that they print the same, and then the example."""
+    rows = []
+    for name, measure in (("four ops", _race), (EXAMPLE.name, _example)):
+        with tempfile.TemporaryDirectory() as directory:
+            try:
+                entries = measure(settings, repetitions, Path(directory))
+            except subprocess.CalledProcessError as error:
+                entries = [Entry(OURS, "", f"{error.cmd[0]} failed", [])]
+        rows.append(Row(COMPILE_TIME, name, "yardstick", f"compiling {name} at -O2", entries))
+    return rows

@@ -106,10 +106,8 @@ def _threads(row: Row) -> str:
 
 def _compile_time(row: Row) -> str:
     ours, xtensor = row.of(OURS), row.of("xtensor")
-    return (
-        f"- {row.title}: {_figure(ours.best if ours else None)} s, which is {_figure(ratio(ours, xtensor))} "
-        f"of xtensor's {_figure(xtensor.best if xtensor else None)} s."
-    )
+    share = f", which is {_figure(ratio(ours, xtensor))} of xtensor's {_figure(xtensor.best)} s" if xtensor else ""
+    return f"- {row.title}: {_figure(ours.best if ours else None)} s{share}."
 
 
 def _other_figures(rows: list[Row]) -> Iterator[str]:

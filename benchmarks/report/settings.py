@@ -11,6 +11,7 @@ class Settings:
     program: str
     compiler: str
     compiler_name: str
+    optimization: list[str]
     instruction_flags: list[str]
     library_flags: dict[str, list[str]]
 
@@ -27,6 +28,7 @@ def read_settings(build_directory: Path) -> Settings:
         program=values["program"],
         compiler=values["compiler"],
         compiler_name=values["compiler_name"],
+        optimization=flags("optimization"),
         instruction_flags=flags("instruction_flags"),
         library_flags={"Tenspan": flags("tenspan_flags"), "xtensor": flags("xtensor_flags")},
     )
