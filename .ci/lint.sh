@@ -69,7 +69,7 @@ step_tidy_library() {
   configure_for_tidy
   mapfile -t examples < <(project_files 'examples/*.c' 'examples/*.cpp' 'examples/*.cu')
   mapfile -t registry < <(compiled_files '/tenspan_(runtime_common|small_runtime_cuda|c_sources)/')
-  tidy build/tidy/tests/structure/{plain_headers,every_header}.cpp "${registry[@]}" "${examples[@]}"
+  tidy build/tidy/tests/structure/{compiled_sources,plain_headers,every_header}.cpp "${registry[@]}" "${examples[@]}"
 }
 
 step_tidy_tests() {

@@ -3,17 +3,55 @@
 
 step_test() { scripts/test --compiler g++; }
 
+is_x86_or_says_so() { is_x86 || ! echo "NOT RUN: the tests on $1, which need an x86-64 machine"; }
+
+install_emulator_for() { cpu_runs "$1" || install_packages bochs bochs-term bochsbios vgabios cpio genisoimage; }
+
+# compiled_tests_on INSTRUCTION_SET [AREA...]: runs again what step_test built.
+compiled_tests_on() {
+  if is_x86_or_says_so "$1"; then
+    install_emulator_for "$1"
+    scripts/test --compiler g++ --run-on "$@"
+  fi
+}
+
+host_areas=(core math cpu ops sparse nn random optim io interop)
+
+step_compiled_sse2() { compiled_tests_on sse2 "${host_areas[@]}"; }
+
+step_compiled_avx2() {
+  if cpu_runs avx2 && ! cpu_runs avx512; then
+    echo "AVX2 is this CPU's widest, so the step test has run all of these. This only checks the cap."
+    compiled_tests_on avx2 cpu --filter InstructionSet
+  else
+    compiled_tests_on avx2 "${host_areas[@]}"
+  fi
+}
+
+step_compiled_avx512() { compiled_tests_on avx512 math cpu; }
+
+step_debugger() {
+  install_packages gdb
+  scripts/test --compiler g++ debugger
+}
+
 step_headers() { scripts/test --compiler g++ headers; }
 
 step_package() { scripts/test --compiler g++ package; }
 
-step_linking() {
-  if ! is_x86; then
-    echo "NOT RUN: the linking tests, which need an x86-64 machine"
-    return
+linking_tests() {
+  if is_x86_or_says_so "mixed -m flags"; then
+    install_packages qemu-user
+    scripts/test "$@" linking
   fi
-  install_packages qemu-user
-  scripts/test --compiler g++ linking
+}
+
+step_linking() { linking_tests --compiler g++; }
+
+# Clang builds tenspan::compiled only here, and for one element type.
+step_clang_linking() {
+  install_packages "clang-$clang_version" gdb
+  linking_tests --compiler "$clang" -DTENSPAN_RUNTIME_TYPES=float32 debugger
 }
 
 install_mpi() { install_packages libopenmpi-dev openmpi-bin; }
@@ -60,8 +98,7 @@ step_clang_address() {
   scripts/test --compiler "$clang" --sanitize address "${files[@]}" -DTENSPAN_TEST_OPTIMIZATION=-O0
 }
 
-# These share one build. The tables are the same for AVX-512, whose kernels have a step of their own.
-registry_tests() { scripts/test --compiler g++ "$1" -DTENSPAN_RUNTIME_INSTRUCTION_SETS=avx2; }
+registry_tests() { scripts/test --compiler g++ "$1"; }
 
 step_runtime() {
   install_packages "clang-$clang_version" qemu-user
@@ -122,17 +159,20 @@ step_nvcc() {
 kernel_tests() { scripts/test --compiler g++ "$@" math cpu; }
 
 x86_kernel_tests() {
-  if ! is_x86; then
-    echo "NOT RUN: the tests on $1, which need an x86-64 machine"
-    return
+  if is_x86_or_says_so "$1"; then
+    install_emulator_for "$1"
+    kernel_tests --isa "$@"
   fi
-  cpu_runs "$1" || install_packages bochs bochs-term bochsbios vgabios cpio genisoimage
-  kernel_tests --isa "$1"
 }
 
 step_scalar() { kernel_tests --isa scalar; }
 
-step_sse2() { x86_kernel_tests sse2; }
+# The headers alone, with no -m flag: their own loops, and then those that they choose at run time. Nothing is inlined
+# at -O0, so a function that lacks its target's instructions shows there.
+step_sse2() {
+  x86_kernel_tests sse2 -DTENSPAN_TEST_OPTIMIZATION=-O0 --run-on sse2
+  x86_kernel_tests sse2 -DTENSPAN_TEST_OPTIMIZATION=-O0
+}
 
 step_avx2() { x86_kernel_tests avx2; }
 
