@@ -35,9 +35,9 @@ step_debugger() {
   scripts/test --compiler g++ debugger
 }
 
-step_headers() { scripts/test --compiler g++ headers; }
+step_headers() { with_quick_malloc scripts/test --compiler g++ --build-dir build/test-headers headers; }
 
-step_package() { scripts/test --compiler g++ package; }
+step_package() { with_quick_malloc scripts/test --compiler g++ --build-dir build/test-package package; }
 
 linking_tests() {
   if is_x86_or_says_so "mixed -m flags"; then

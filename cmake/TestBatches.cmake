@@ -55,8 +55,8 @@ endfunction()
 # Sets <out> to files, named after <program>, that together hold the given sources. One that needs flags of its own, as
 # that of OpenMP does, or is in none of the usual namespaces, stays alone.
 function(tenspan_batch_sources out program)
-  set(namespaces tenspan_test core_tests math_tests)
-  set(homes support core math)
+  set(namespaces tenspan_test core_tests math_tests simulation_test)
+  set(homes support core math simulation)
   set(files ${ARGN})
   foreach(namespace home IN ZIP_LISTS namespaces homes)
     set(members "")

@@ -20,11 +20,14 @@ configure_project() {
   quietly cmake -S "$source" -B "$directory" "$@"
 }
 
-# Huge pages for malloc save a compiler about a tenth of its time.
-with_huge_pages() { GLIBC_TUNABLES=${GLIBC_TUNABLES:-glibc.malloc.hugetlb=1:glibc.malloc.top_pad=16777216} "$@"; }
+# Huge pages for malloc save a compiler about a tenth of its time, and the allocator that .ci/run names a little more.
+with_quick_malloc() {
+  GLIBC_TUNABLES=${GLIBC_TUNABLES:-glibc.malloc.hugetlb=1:glibc.malloc.top_pad=16777216} \
+    LD_PRELOAD=${TENSPAN_COMPILER_MALLOC:-${LD_PRELOAD:-}} "$@"
+}
 
 # build DIRECTORY TARGET...
-build() { with_huge_pages cmake --build "$1" --parallel "$(job_count)" --target "${@:2}"; }
+build() { with_quick_malloc cmake --build "$1" --parallel "$(job_count)" --target "${@:2}"; }
 
 # conda_prefix NAME PACKAGE...: prints the folder that holds the packages, which come from conda-forge on first use.
 conda_prefix() {
