@@ -16,6 +16,7 @@ foreach(level IN ITEMS O0 O2)
   add_linking_test(compiled.${level} check.sh $<TARGET_FILE:tenspan_compiled> ${compile} -${level} -D${definition})
   add_linking_test(standard_library.${level} standard_library.sh ${compile} -${level})
 endforeach()
+add_linking_test(layers layers.sh ${compile})
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   # Checks that a user may turn on for one target, and so not for the library.
   add_executable(tenspan_checked EXCLUDE_FROM_ALL checked.cpp)
