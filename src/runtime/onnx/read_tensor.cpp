@@ -132,7 +132,7 @@ ErasedTensor from_external_file(const TensorFields& tensor, DType dtype, const F
 
 ErasedTensor from_raw_bytes(const TensorFields& tensor, DType dtype) {
   ErasedTensor result = room_for_data(tensor, dtype, tensor.raw->size());
-  std::ranges::copy(*tensor.raw, bytes_of(result));
+  tensor.raw->copy(bytes_of(result), tensor.raw->size());
   return result;
 }
 
