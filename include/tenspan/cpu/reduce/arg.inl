@@ -65,10 +65,7 @@ struct ArgLoops {
         store(best_row + column, choose(better, W(static_cast<Value>(row)), held_row));
       });
     }
-    for (std::int64_t column = 0; column < block.columns && block.rows > 0; ++column) {
-      static_cast<State*>(block.states)[column].offer(
-          {best[column], block.position + static_cast<std::int64_t>(best_row[column])});
-    }
+    if (block.rows > 0) offer_columns(block, best, best_row);
   }
 
   static void merge(void* states, const void* later, std::int64_t count) {
@@ -94,6 +91,20 @@ struct ArgLoops {
   };
 
   TENSPAN_INLINE static V better_of(V a, V b) { return Largest ? larger(a, b) : smaller(a, b); }
+
+  /// A block's states have all seen the same rows. If those are none, as where the axis is short, nothing is compared.
+  static void offer_columns(const ReductionBlock& block, const Value* best, const Value* best_row) {
+    auto* const states = static_cast<State*>(block.states);
+    const auto found = [&, first = block.position](std::int64_t column) {
+      return State{best[column], first + static_cast<std::int64_t>(best_row[column])};
+    };
+    const std::int64_t columns = block.columns;
+    if (columns > 0 && states[0].position < 0) {
+      for (std::int64_t column = 0; column < columns; ++column) states[column] = found(column);
+    } else {
+      for (std::int64_t column = 0; column < columns; ++column) states[column].offer(found(column));
+    }
+  }
 
   /// The last stretch ends with the run, and may overlap the one before.
   static std::int64_t stretch_start(std::int64_t number, std::int64_t length) {
