@@ -56,28 +56,25 @@ compiled_files() {
   sed -n 's/^ *"file": "\(.*\)",\?$/\1/p' build/tidy/compile_commands.json | sed "s|^$root/||" | grep -E "$1" | sort -u
 }
 
-# tidy [OPTION...]: checks each file that the input names, with the project's files that it includes.
+# Checks each of the given files, with the project's files that it includes.
 tidy() {
   local clang_tidy
   clang_tidy=$(linter clang-tidy)
-  with_quick_malloc xargs -P "$(job_count)" -n 1 "$clang_tidy" --quiet -p build/tidy \
-    "--extra-arg=--target=$("$clang" -dumpmachine)" "$@"
+  printf '%s\n' "$@" | with_quick_malloc xargs -P "$(job_count)" -n 1 "$clang_tidy" --quiet -p build/tidy \
+    "--extra-arg=--target=$("$clang" -dumpmachine)"
 }
 
 step_tidy_library() {
+  local examples registry
   configure_for_tidy
-  {
-    printf '%s\n' build/tidy/tests/structure/{compiled_sources,plain_headers,every_header}.cpp
-    compiled_files '/tenspan_(runtime_common|small_runtime_cuda|c_sources)/'
-    project_files 'examples/*.c' 'examples/*.cpp' 'examples/*.cu'
-  } | tidy
+  mapfile -t examples < <(project_files 'examples/*.c' 'examples/*.cpp' 'examples/*.cu')
+  mapfile -t registry < <(compiled_files '/tenspan_(runtime_common|small_runtime_cuda|c_sources)/')
+  tidy build/tidy/tests/structure/{compiled_sources,plain_headers,every_header}.cpp "${registry[@]}" "${examples[@]}"
 }
 
-# The batches show the library's templates with each type that the tests give them. The many small files would only show
-# them again, except those in interop/ that need another library.
 step_tidy_tests() {
+  local tests batches='_tests_[a-z]+_[0-9]+|support/all'
   configure_for_tidy
-  compiled_files '^build/tidy/tests/.*(_tests_[a-z]+_[0-9]+|support/all)\.cpp$' | tidy
-  compiled_files '^tests/' | grep -v /structure/ |
-    tidy --extra-arg=--system-header-prefix=tenspan/ --extra-arg=--no-system-header-prefix=tenspan/interop/
+  mapfile -t tests < <(compiled_files "^tests/|^build/tidy/tests/.*($batches)\.cpp$" | grep -v /structure/)
+  tidy "${tests[@]}"
 }

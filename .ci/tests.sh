@@ -37,7 +37,7 @@ step_debugger() {
 
 step_headers() { with_quick_malloc scripts/test --compiler g++ --build-dir build/test-headers headers; }
 
-step_package() { with_quick_malloc scripts/test --compiler g++ --build-dir build/test-package package; }
+step_package() { scripts/test --compiler g++ --build-dir build/test-package package; }
 
 linking_tests() {
   if is_x86_or_says_so "mixed -m flags"; then
