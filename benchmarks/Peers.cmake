@@ -10,7 +10,7 @@ endfunction()
 
 set(python_version 3.12)
 require_prefix(peers peers benchmark=1.9.5 eigen=5.0.1 "libtorch=2.10.0=cpu_mkl*" mkl-devel=2025.3.1 numpy=2.5.4
-               "onnxruntime-cpp=1.24.2=*cpu*" python=${python_version} scipy=1.18.1)
+               "onnxruntime-cpp=1.24.2=*cpu*" pandas=3.0.6 python=${python_version} scipy=1.18.1)
 # The xtensor package refuses an xsimd newer than 13, although the library works with it.
 require_prefix(xtensor_prefix peer-xtensor --no-deps xtensor=0.27.1 xtl=0.8.2)
 require_prefix(xsimd_prefix peer-xsimd --no-deps xsimd=14.2.0)

@@ -18,7 +18,7 @@ installed_nvcc() {
 pinned_nvcc() {
   local prefix
   prefix=$(conda_prefix cuda cuda-version=13.0 cuda-nvcc-impl cuda-cudart-dev cuda-cudart-static cuda-cccl libcublas-dev \
-    libcusolver-dev libcusparse-dev cuda-cuobjdump) || return 1
+    libcufft-dev libcusolver-dev libcusparse-dev cuda-cuobjdump) || return 1
   echo "$prefix/bin/nvcc"
 }
 
