@@ -1,6 +1,8 @@
 #include "rows.hpp"
 #include "tenspan/cpu/index/index.hpp"
+#include "tenspan/cpu/index/runs.hpp"
 #include "tenspan/cpu/reduce/scan.hpp"
+#include "tenspan/cpu/sort/select.hpp"
 #include "tenspan/cpu/reduce/softmax.hpp"
 #include "tenspan/cpu/sort/quantile.hpp"
 #include "tenspan/cpu/sort/sort.hpp"
@@ -14,6 +16,11 @@ namespace {
     provide<ScanLoops<false, T>, ScanLoops<true, T>, SortLoop<T>, ArgsortLoop<T>, QuantileLoop<T>, ExtractLoop<T>,
             NonzeroLoop<T>>();
     if constexpr (RealFloat<T>) provide<SoftmaxLoops<false, T>, SoftmaxLoops<true, T>>();
+    if constexpr (!std::same_as<T, bool>) provide<SelectionLoops<T>>();
+    if constexpr (std::floating_point<T>) {
+      provide<RunLoop<Interpolation<T>>, RunLoop<Binning<T>>, RunLoop<Distances<T, Gathering::squares>>,
+              RunLoop<Distances<T, Gathering::magnitudes>>, RunLoop<Distances<T, Gathering::largest>>>();
+    }
     if constexpr (Integer<T>) provide<CheckIndicesLoop<T>>();
     each_type(IndexTypes{}, []<class Index> {
       provide<IndexingLoop<Indexing::gather, T, Index>, IndexingLoop<Indexing::overwrite, T, Index>,

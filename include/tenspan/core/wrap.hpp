@@ -99,11 +99,14 @@ Tensor<T, Dense<S>> wrap_owned(const char* op, T* data, MakeLayout make_layout, 
   return {Memory::foreign(bytes.data(), bytes.size(), std::move(finish), device), data, layout, device};
 }
 
+/// The shape with its -1, if any, filled in. Throws ShapeError unless it holds the container's elements.
 template <class Container>
-void check_holds(const char* op, const Container& container, const Shape& shape) {
-  if (std::cmp_not_equal(checked_size(op, shape), std::ranges::size(container))) {
-    fail<ShapeError>("{}: shape {} does not hold {} elements", op, shape, std::ranges::size(container));
-  }
+Shape shape_holding(const char* op, const Container& container, const Shape& shape) {
+  const Layout line(op, {std::ranges::size(container)});
+  if (std::find(shape.begin(), shape.end(), -1) != shape.end()) return infer_shape(op, line, shape);
+  if (checked_size(op, shape) != line.size())
+    fail<ShapeError>("{}: shape {} does not hold {} elements", op, shape, line.size());
+  return shape;
 }
 
 template <class Container>
@@ -175,12 +178,11 @@ Tensor<T, Dense<S>> wrap(T* data, const detail::UncheckedShape& shape, const det
 }
 
 /// A tensor over a contiguous container, such as a `std::vector` or `std::span`; no copy, no ownership. Throws
-/// ShapeError unless the shape has the container's size.
+/// ShapeError unless the shape, of which one extent may be -1, has the container's size.
 template <detail::ElementContainer Container>
   requires(std::ranges::borrowed_range<Container> && !std::is_array_v<std::remove_reference_t<Container>>)
 auto wrap(Container&& container, const Shape& shape) {
-  detail::check_holds("wrap", container, shape);
-  return wrap(std::ranges::data(container), shape);
+  return wrap(std::ranges::data(container), detail::shape_holding("wrap", container, shape));
 }
 
 /// Refuses a temporary container. Compilers quote the last line, which is why the remedy stands there.
@@ -189,15 +191,15 @@ template <detail::ElementContainer Container>
 void wrap(Container&& container, const Shape& shape) = delete;  // A temporary would dangle: use adopt.
 
 /// Takes over a contiguous container, such as a `std::vector`, without copying its elements. Throws ShapeError,
-/// leaving the container as it was, unless the shape has its size.
+/// leaving the container as it was, unless the shape has its size. One extent may be -1.
 template <detail::ElementContainer Container>
 auto adopt(Container&& container, const Shape& shape) {
   static_assert(!std::is_lvalue_reference_v<Container> && !std::ranges::borrowed_range<Container>,
                 "adopt takes a container over: std::move it in, or use wrap to borrow its elements");
-  detail::check_holds("adopt", container, shape);
+  const Shape full = detail::shape_holding("adopt", container, shape);
   auto owner = std::make_unique<std::remove_cvref_t<Container>>(std::forward<Container>(container));
   auto* data = std::ranges::data(*owner);
-  return wrap(data, shape, [kept = std::move(owner)] {});
+  return wrap(data, full, [kept = std::move(owner)] {});
 }
 
 /// Takes over a contiguous container as a tensor of one axis.

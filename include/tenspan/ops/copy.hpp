@@ -103,6 +103,12 @@ auto ascontiguousarray(const A& a) {
   return a.is_contiguous() ? detail::as_tensor(a) : Result(detail::cloned("ascontiguousarray", a));
 }
 
+/// The tensor itself if it is column-major with no gaps, else a copy that is. Eigen and LAPACK want that order.
+template <DenseOperand A>
+auto asfortranarray(const A& a) {
+  return ascontiguousarray(detail::as_tensor(a).transpose()).transpose();
+}
+
 /// The elements in row-major order, from any space.
 template <DenseOperand A>
 std::vector<element_t<A>> to_vector(const A& a) {

@@ -147,6 +147,14 @@ auto linspace(double start, double stop, std::int64_t count, const Out& out = {}
                                  out);
 }
 
+/// `count` values from `base` to the power `start` to `base` to the power `stop`, evenly spaced in the exponent.
+template <Element T, Space S = Host, Destination Out = NewResult>
+auto logspace(double start, double stop, std::int64_t count, double base = 10, const Out& out = {}) {
+  static_cast<void>(detail::OnFloats::admits<T>());
+  auto exponents = linspace<double, S>(start, stop, count, detail::place_of(out));
+  return astype<T>(detail::apply("logspace", detail::Power{}, NewResult{}, base, std::move(exponents)), out);
+}
+
 /// A matrix with ones on one diagonal and zeros elsewhere. A positive offset is above the main diagonal.
 template <Element T, Space S = Host, Destination Out = NewResult>
 auto eye(std::int64_t rows, std::int64_t columns, std::int64_t offset = 0, const Out& out = {}) {

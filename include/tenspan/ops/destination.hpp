@@ -71,4 +71,18 @@ template <class Out>
 concept Destination =
     std::derived_from<std::remove_cvref_t<Out>, NewResult> || detail::is_into<std::remove_cvref_t<Out>>;
 
+namespace detail {
+
+/// Where to make the values on the way to a destination.
+template <Destination Out>
+NewResult place_of(const Out& out) {
+  if constexpr (is_into<Out>) {
+    return {out.span.device()};
+  } else {
+    return {out.device};
+  }
+}
+
+}  // namespace detail
+
 }  // namespace tenspan

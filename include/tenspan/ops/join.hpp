@@ -60,6 +60,17 @@ auto join(const char* op, const Operands& operands, Axis along, bool stacking, c
   return produce_from<element_t<A>, space_t<A>>(op, out, shape, InPlace::never, kernel, inputs);
 }
 
+/// Joins tensors that are first given at least `rank` axes, by new ones at `added`.
+template <OperandList Operands, Destination Out>
+auto join_with_rank(const char* op, const Operands& operands, std::int64_t rank, Axis added, std::int64_t axis, const Out& out) {
+  std::vector<decltype(as_tensor(*operands.begin()))> pieces;
+  for (const auto& operand : operands) {
+    auto& piece = pieces.emplace_back(as_tensor(operand));
+    while (piece.rank() < rank) piece = piece.unsqueeze(added.resolve(op, piece.rank() + 1));
+  }
+  return join(op, pieces, pieces.empty() ? 0 : std::min(axis, pieces.front().rank() - 1), false, out);
+}
+
 /// An item of a list whose tensors have several types, which is an error.
 struct MixedOperand {
   template <DenseOperand A>
@@ -102,6 +113,25 @@ template <DenseOperand A, Destination Out = NewResult>
 auto stack(std::initializer_list<A> operands, Axis axis = 0, const Out& out = {}) {
   return detail::join("stack", operands, axis, true, out);
 }
+
+#define TENSPAN_STACKING(name, ...) \
+  template <detail::OperandList Operands, Destination Out = NewResult> \
+  auto name(const Operands& operands, const Out& out = {}) { \
+    return detail::join_with_rank(#name, operands, __VA_ARGS__, out); \
+  } \
+  template <DenseOperand A, Destination Out = NewResult> \
+  auto name(std::initializer_list<A> operands, const Out& out = {}) { \
+    return detail::join_with_rank(#name, operands, __VA_ARGS__, out); \
+  }
+
+/// Joins a list or a range of tensors side by side: along the second axis, or along the only one.
+TENSPAN_STACKING(hstack, 1, 0, 1)
+/// Joins them one below another. A tensor of one axis is a row.
+TENSPAN_STACKING(vstack, 2, 0, 0)
+/// Joins them side by side. A tensor of one axis is a column.
+TENSPAN_STACKING(column_stack, 2, -1, 1)
+
+#undef TENSPAN_STACKING
 
 /// Does not compile, and says why.
 template <Destination Out = NewResult>

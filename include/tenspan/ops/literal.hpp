@@ -81,8 +81,7 @@ template <Element T, Space S = Host, std::ranges::sized_range Values = std::init
 auto tensor(const Shape& shape, const Values& values, const Out& out = {}) {
   static_assert(std::same_as<std::ranges::range_value_t<Values>, T>,
                 "the values are of another type: make a tensor of that type and use astype");
-  detail::check_holds("tensor", values, shape);
-  return detail::from_host_values<T, S>(shape, out, [&](T* data) {
+  return detail::from_host_values<T, S>(detail::shape_holding("tensor", values, shape), out, [&](T* data) {
     for (const auto& value : values) *data++ = static_cast<T>(value);
   });
 }

@@ -67,6 +67,14 @@ TENSPAN_UNARY_OP(acosh, Arccosh)
 TENSPAN_UNARY_OP(atanh, Arctanh)
 /// The error function.
 TENSPAN_UNARY_OP(erf, Erf)
+/// `1 - erf(a)`, accurate where that is small.
+TENSPAN_UNARY_OP(erfc, Erfc)
+/// The inverse of the error function.
+TENSPAN_UNARY_OP(erfinv, InverseErf)
+/// The logarithm of the gamma function's magnitude.
+TENSPAN_UNARY_OP(lgamma, LogGamma)
+/// `log(exp(a) + exp(b))`, with no overflow.
+TENSPAN_BINARY_OP(logaddexp, LogAddExp)
 /// `1 / (1 + exp(-a))`.
 TENSPAN_UNARY_OP(sigmoid, Sigmoid)
 

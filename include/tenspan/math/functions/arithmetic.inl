@@ -115,6 +115,10 @@ struct Maximum : OnOrdered {
   }
 };
 
+struct MultiplyAdd : OnNumbers {
+  TENSPAN_CALL(V, V a, V b, V c) { return multiply_add(a, b, c); }
+};
+
 struct Clip : OnOrdered {
   TENSPAN_CALL(V, V a, V low, V high) { return Minimum{}(high, Maximum{}(low, a)); }
 };

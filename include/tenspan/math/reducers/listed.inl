@@ -12,11 +12,12 @@ using FloatReducers =
              Doubting<QuickSquares<EuclideanNorm, T>>, SureSquares<EuclideanNorm, SafeEuclideanNorm, T>>;
 
 template <class T>
-using OtherNorms = TypeList<LowOrderNorm<T>, ExtremeNorm<true, T>, HighOrderNorm<true, T>>;
+using RarerReducers = TypeList<LowOrderNorm<T>, ExtremeNorm<true, T>, HighOrderNorm<true, T>, SumOfPresent<T>,
+ CountOfPresent<T>, ExtremeOfPresent<false, T>, ExtremeOfPresent<true, T>>;
 
 /// For elements of type `T`.
 template <class T>
 using ListedReducers = joined_t<BasicReducers<T>, std::conditional_t<RealFloat<T>, FloatReducers<T>, TypeList<>>,
-                                std::conditional_t<std::floating_point<T>, OtherNorms<T>, TypeList<>>>;
+                                std::conditional_t<std::floating_point<T>, RarerReducers<T>, TypeList<>>>;
 
 }  // namespace tenspan::detail::TENSPAN_TARGET

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <utility>
+
+#include "tenspan/cpu/index/runs.hpp"
+#include "tenspan/ops/arithmetic.hpp"
+#include "tenspan/ops/composed.hpp"
+#include "tenspan/ops/reduce.hpp"
+
+namespace tenspan {
+
+/// How `cdist` measures, by SciPy's names.
+enum class Metric : std::uint8_t { euclidean, sqeuclidean, cityblock, chebyshev, cosine };
+
+namespace detail::inline TENSPAN_BUILD {
+
+/// From the differences themselves. A matrix product would be quicker, but loses the distances of near points.
+template <Gathering How, class T, class S>
+Tensor<T, Dense<S>> gathered_differences(const Tensor<const T, Dense<S>>& a, const Tensor<const T, Dense<S>>& b) {
+  const auto left = ascontiguousarray(a);
+  const auto right = ascontiguousarray(b.transpose());
+  auto result = allocate_tensor<T, S>("cdist", {a.extent(0), b.extent(0)}, a.device());
+  each_run(typename S::backend{}, a.device(), result.size(), 1 + a.extent(1) / 4,
+           Distances<T, How>{left.data(), right.data(), a.extent(1), b.extent(0), result.data()});
+  return result;
+}
+
+template <class T, class S>
+Tensor<T, Dense<S>> distances(const Tensor<const T, Dense<S>>& a, const Tensor<const T, Dense<S>>& b, Metric metric) {
+  if (metric == Metric::cityblock) return gathered_differences<Gathering::magnitudes>(a, b);
+  if (metric == Metric::chebyshev) return gathered_differences<Gathering::largest>(a, b);
+  if (metric == Metric::cosine) {
+    const auto directions = [](const auto& rows) { return divide(rows, tenspan::norm(rows, {1}, keepdims)); };
+    return divide(gathered_differences<Gathering::squares, T, S>(directions(a), directions(b)), 2);
+  }
+  auto squares = gathered_differences<Gathering::squares>(a, b);
+  return metric == Metric::sqeuclidean ? squares : tenspan::sqrt(std::move(squares));
+}
+
+}  // namespace detail::inline TENSPAN_BUILD
+
+inline namespace TENSPAN_BUILD {
+
+/// The distance from each row of `a` to each row of `b`, as a matrix. Integers give double.
+template <DenseOperand A, DenseOperand B, Destination Out = NewResult>
+auto cdist(const A& a, const B& b, Metric metric = Metric::euclidean, const Out& out = {}) {
+  using T = detail::real_statistic_t<A>;
+  if (a.rank() != 2 || b.rank() != 2 || a.extent(1) != b.extent(1))
+    detail::fail<ShapeError>("cdist: shapes {} and {} are not matrices with rows of one length", a.shape(), b.shape());
+  detail::check_same_device("cdist", a.device(), b.device());
+  auto result = detail::distances(detail::as_type<T>(a), detail::beside<T, A>(b), metric);
+  return detail::deliver_as<detail::mean_t<element_t<A>>>("cdist", std::move(result), out);
+}
+
+}  // namespace TENSPAN_BUILD
+}  // namespace tenspan
