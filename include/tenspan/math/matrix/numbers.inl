@@ -7,6 +7,12 @@ template <class V>
 struct ComplexLanes {
   [[nodiscard]] TENSPAN_INLINE V real() const { return reals; }
   [[nodiscard]] TENSPAN_INLINE V imag() const { return imaginaries; }
+  TENSPAN_INLINE ComplexLanes operator+(ComplexLanes other) const {
+    return {reals + other.reals, imaginaries + other.imaginaries};
+  }
+  TENSPAN_INLINE ComplexLanes operator-(ComplexLanes other) const {
+    return {reals - other.reals, imaginaries - other.imaginaries};
+  }
 
   V reals;
   V imaginaries;

@@ -1,0 +1,78 @@
+#pragma once
+
+// A batch of lines, one in each lane.
+
+#include <cstdint>
+#include <memory>
+
+#include "tenspan/cpu/fft/batch.hpp"
+#include "tenspan/cpu/fft/group_plan.hpp"
+#include "tenspan/cpu/fft/plan_cache.hpp"
+
+namespace tenspan::detail::inline TENSPAN_BUILD {
+
+template <class T>
+class GroupTransform {
+ public:
+  explicit GroupTransform(const FourierBatch<T>& batch)
+      : batch_(batch),
+        loops_(chosen<FourierLoops<T>>()),
+        plan_(cached_plan<GroupPlan<T>>(batch.job.op, batch.complex_length())),
+        turns_(batch.is_paired() ? cached_plan<PairTurns<T>>(batch.job.op, batch.complex_length()) : nullptr),
+        passes_(plan_->passes()) {}
+
+  void run() const {
+    const std::int64_t pitch = passes_.length + (turns_ != nullptr ? 1 : 0);
+    const std::int64_t groups = batch_.is_contiguous() && pitch > 64 ? 1 : groups_together<T>(pitch, loops_.lanes);
+    batch_.run(groups * loops_.lanes, groups * pitch * 2 * loops_.lanes,
+               [&](const FourierLines<T>& target, const FourierLines<const T>& source, T* memory) {
+                 const FourierGroups<T> points{memory, divide_up(target.count, loops_.lanes), pitch};
+                 read(points, source);
+                 loops_.transform(points, passes_);
+                 write(target, points);
+               });
+  }
+
+ private:
+  template <class U>
+  static FourierLines<U> as_pairs(const FourierLines<U>& lines) {
+    return {lines.data, lines.count, lines.spacing, 2 * lines.step, lines.step};
+  }
+
+  void read(const FourierGroups<T>& points, const FourierLines<const T>& source) const {
+    if (!batch_.job.has_real_target())
+      return loops_.gather(points, turns_ != nullptr ? as_pairs(source) : source, passes_.length, batch_.sign());
+    loops_.gather(points, source, batch_.job.length() / 2 + 1, batch_.sign());
+    if (turns_ != nullptr) return loops_.unpair_groups(points, nullptr, passes_.length, turns_->data());
+    for (std::int64_t group = 0; group < points.count; ++group) mirror(points.data + group * points.pitch * 2 * loops_.lanes);
+  }
+
+  void write(const FourierLines<T>& target, const FourierGroups<T>& points) const {
+    if (!batch_.job.has_real_source())
+      return loops_.scatter(turns_ != nullptr ? as_pairs(target) : target, points, passes_.places, passes_.length, batch_.factors());
+    if (turns_ != nullptr) loops_.unpair_groups(points, passes_.places, passes_.length, turns_->data());
+    loops_.scatter(target, points, passes_.places, batch_.job.length() / 2 + 1, batch_.factors());
+  }
+
+  /// Completes the spectrum of a real line of odd length.
+  void mirror(T* points) const {
+    const std::int64_t lanes = loops_.lanes;
+    std::fill_n(points + lanes, lanes, T(0));
+    for (std::int64_t index = 1; 2 * index < passes_.length; ++index) {
+      const T* const low = points + 2 * index * lanes;
+      T* const high = points + 2 * (passes_.length - index) * lanes;
+      for (std::int64_t lane = 0; lane < lanes; ++lane) {
+        high[lane] = low[lane];
+        high[lanes + lane] = -low[lanes + lane];
+      }
+    }
+  }
+
+  const FourierBatch<T>& batch_;
+  const FourierLoops<T>& loops_;
+  std::shared_ptr<const GroupPlan<T>> plan_;
+  std::shared_ptr<const PairTurns<T>> turns_;
+  FourierPasses<T> passes_;
+};
+
+}  // namespace tenspan::detail::inline TENSPAN_BUILD

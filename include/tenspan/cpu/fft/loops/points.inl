@@ -1,0 +1,119 @@
+// Points, and the shuffles that make them from interleaved values or from rows.
+
+namespace tenspan::detail::TENSPAN_TARGET {
+
+template <class T>
+using FourierPoint = ComplexLanes<Batch<T>>;
+
+/// The real numbers in a point.
+template <class T>
+inline constexpr std::int64_t point_size = 2 * std::int64_t{register_lanes<T>};
+
+template <class T>
+TENSPAN_INLINE FourierPoint<T> load_point(const T* source) {
+  return {load<Batch<T>>(source), load<Batch<T>>(source + register_lanes<T>)};
+}
+
+template <class T>
+TENSPAN_INLINE void store_point(T* target, FourierPoint<T> point) {
+  store(target, point.reals);
+  store(target + register_lanes<T>, point.imaginaries);
+}
+
+/// One complex value in every lane.
+template <class T>
+TENSPAN_INLINE FourierPoint<T> repeated_point(const T* value) {
+  return {Batch<T>(value[0]), Batch<T>(value[1])};
+}
+
+template <class V>
+TENSPAN_INLINE ComplexLanes<V> with_factors(ComplexLanes<V> value, PartFactors<lane_t<V>> factors) {
+  return {value.reals * V(factors.real), value.imaginaries * V(factors.imaginary)};
+}
+
+template <class V>
+TENSPAN_INLINE ComplexLanes<V> with_sign(ComplexLanes<V> value, lane_t<V> sign) {
+  return {value.reals, value.imaginaries * V(sign)};
+}
+
+template <class T, bool Reversed, bool Splitting>
+constexpr int interleaved_origin(int position) {
+  constexpr int lanes = register_lanes<T>;
+  const int lane = Splitting ? position % lanes : position / 2;
+  const int other = Reversed ? lanes - 1 - lane : lane;
+  return Splitting ? 2 * other + position / lanes : position % 2 * lanes + other;
+}
+
+/// Two registers, rearranged in place.
+template <auto Origin, class T>
+TENSPAN_INLINE void rearrange_pair(Batch<T>& first, Batch<T>& second) {
+  const Register<T> pair[] = {first.parts[0], second.parts[0]};
+  first.parts[0] = picked<Origin, 0>(pair, lane_sequence<T>{});
+  second.parts[0] = picked<Origin, 1>(pair, lane_sequence<T>{});
+}
+
+/// Reads neighbouring complex values into the lanes of a batch, or one into scalars.
+template <class V, bool Reversed = false, class T>
+TENSPAN_INLINE ComplexLanes<V> load_interleaved(const T* source) {
+  ComplexLanes<V> value{load<V>(source), load<V>(source + lanes_of<V>)};
+  if constexpr (is_batch<V>) rearrange_pair<&interleaved_origin<T, Reversed, true>>(value.reals, value.imaginaries);
+  return value;
+}
+
+template <bool Reversed = false, class V, class T>
+TENSPAN_INLINE void store_interleaved(T* target, ComplexLanes<V> value) {
+  if constexpr (is_batch<V>) rearrange_pair<&interleaved_origin<T, Reversed, false>>(value.reals, value.imaginaries);
+  store(target, value.reals);
+  store(target + lanes_of<V>, value.imaginaries);
+}
+
+/// Where each lane of two registers comes from when the second block of the first changes places with the first block
+/// of the second, and so on.
+template <class T, int Block>
+constexpr int swapped_origin(int position) {
+  constexpr int lanes = register_lanes<T>;
+  const bool in_second = position >= lanes;
+  if (in_second == (position % lanes / Block % 2 == 1)) return position;
+  return in_second ? position - lanes + Block : position + lanes - Block;
+}
+
+/// Where they come from when, in each piece, the first or the second halves of the two stand side by side.
+template <class T>
+constexpr int halves_origin(int position) {
+  constexpr int lanes = register_lanes<T>;
+  const int within = position % piece_lanes<T>;
+  return position % lanes - within + position / lanes * 2 + within % 2 + within / 2 * lanes;
+}
+
+template <int Distance, auto Origin, class T, std::size_t Count>
+TENSPAN_INLINE void rearrange_pairs(Batch<T> (&rows)[Count]) {
+  TENSPAN_UNROLL(16)
+  for (std::size_t row = 0; row < Count; ++row) {
+    if ((row & Distance) == 0) rearrange_pair<Origin>(rows[row], rows[row + Distance]);
+  }
+}
+
+/// A square of as many registers as they have lanes.
+template <class T>
+struct LaneSquare {
+  static constexpr int side = register_lanes<T>;
+
+  TENSPAN_INLINE void transpose() {
+    if constexpr (side > 1) rearrange_pairs<1, &zip_origin<T>>(rows);
+    if constexpr (piece_lanes<T> == 4) {
+      rearrange_pairs<2, &halves_origin<T>>(rows);
+      TENSPAN_UNROLL(4)
+      for (int row = 0; row < side; row += 4) {
+        const Batch<T> second = rows[row + 2];
+        rows[row + 2] = rows[row + 1];
+        rows[row + 1] = second;
+      }
+    }
+    if constexpr (side > piece_lanes<T>) rearrange_pairs<piece_lanes<T>, &swapped_origin<T, piece_lanes<T>>>(rows);
+    if constexpr (side > 2 * piece_lanes<T>) rearrange_pairs<side / 2, &swapped_origin<T, side / 2>>(rows);
+  }
+
+  Batch<T> rows[static_cast<std::size_t>(side)];
+};
+
+}  // namespace tenspan::detail::TENSPAN_TARGET

@@ -1,0 +1,106 @@
+// The products with roots of unity that stand between transforms: across the halves of a long line, between a real line
+// and its pairs, and in Bluestein's method.
+
+namespace tenspan::detail::TENSPAN_TARGET {
+
+template <class T>
+TENSPAN_INLINE void store_transposed(T* target, LaneSquare<T>& square) {
+  square.transpose();
+  TENSPAN_UNROLL(16)
+  for (int row = 0; row < square.side; ++row) store(target + row * point_size<T>, square.rows[row]);
+}
+
+/// Lanes past the last frequency repeat it.
+template <class T>
+void cross_points(const FourierGroups<T>& target, const FourierGroups<T>& groups, const FourierPasses<T>& passes,
+                  CrossTwiddles<T> twiddles) {
+  constexpr int side = register_lanes<T>;
+  const std::int64_t length = passes.length;
+  for (std::int64_t first = 0; first < length; first += side) {
+    const T* points = groups.data;
+    const T* coarse = twiddles.coarse;
+    T* squares = target.data + first / side * target.pitch * point_size<T>;
+    for (std::int64_t group = 0; group < groups.count; ++group) {
+      LaneSquare<T> reals;
+      LaneSquare<T> imaginaries;
+      TENSPAN_UNROLL(16)
+      for (int row = 0; row < side; ++row) {
+        const std::int64_t frequency = std::min(first + row, length - 1);
+        const auto twiddle = product_of(repeated_point(coarse + 2 * frequency), load_point(twiddles.fine + frequency * point_size<T>));
+        const auto point = product_of(load_point(points + passes.places[frequency] * point_size<T>), twiddle);
+        reals.rows[row] = point.reals;
+        imaginaries.rows[row] = point.imaginaries;
+      }
+      store_transposed(squares, reals);
+      store_transposed(squares + side, imaginaries);
+      points += groups.pitch * point_size<T>;
+      coarse += 2 * length;
+      squares += side * point_size<T>;
+    }
+  }
+}
+
+/// Values k and `pairs - k` of one side give those of the other. The turn is -i times root k of the real length.
+template <class V>
+TENSPAN_INLINE void unpair(ComplexLanes<V>& low, ComplexLanes<V>& high, ComplexLanes<V> turn) {
+  const ComplexLanes<V> even{low.reals + high.reals, low.imaginaries - high.imaginaries};
+  const auto odd = product_of(ComplexLanes<V>{low.reals - high.reals, low.imaginaries + high.imaginaries}, turn);
+  low = even + odd;
+  high = {even.reals - odd.reals, odd.imaginaries - even.imaginaries};
+}
+
+template <class T>
+TENSPAN_INLINE void unpair_ends(T* first, T* last, bool gives_spectrum) {
+  const FourierPoint<T> low = load_point(first);
+  if (gives_spectrum) {
+    store_point<T>(first, {(low.reals + low.imaginaries) * Batch<T>(2), Batch<T>(0)});
+    store_point<T>(last, {(low.reals - low.imaginaries) * Batch<T>(2), Batch<T>(0)});
+  } else {
+    store_point<T>(first, {low.reals + load<Batch<T>>(last), load<Batch<T>>(last) - low.reals});
+  }
+}
+
+template <class T>
+void unpair_groups(const FourierGroups<T>& groups, const std::uint32_t* places, std::int64_t pairs, const T* turns) {
+  for (std::int64_t group = 0; group < groups.count; ++group) {
+    T* const points = groups.data + group * groups.pitch * point_size<T>;
+    unpair_ends(points, points + pairs * point_size<T>, places != nullptr);
+    for (std::int64_t index = 1; 2 * index <= pairs; ++index) {
+      T* const first = points + (places != nullptr ? places[index] : index) * point_size<T>;
+      T* const second = points + (places != nullptr ? places[pairs - index] : pairs - index) * point_size<T>;
+      FourierPoint<T> low = load_point(first);
+      FourierPoint<T> high = load_point(second);
+      unpair(low, high, repeated_point(turns + 2 * index));
+      store_point(first, low);
+      store_point(second, high);
+    }
+  }
+}
+
+template <class V, class T>
+TENSPAN_INLINE void unpair_at(T* target, const T* source, std::int64_t index, std::int64_t pairs, const T* turns, T sign) {
+  const std::int64_t mirror = pairs - index - (lanes_of<V> - 1);
+  auto low = with_sign(load_interleaved<V>(source + 2 * index), sign);
+  auto high = with_sign(load_interleaved<V, true>(source + 2 * mirror), sign);
+  unpair(low, high, load_interleaved<V>(turns + 2 * index));
+  store_interleaved(target + 2 * index, low);
+  store_interleaved<true>(target + 2 * mirror, high);
+}
+
+template <class T>
+void unpair_line(T* target, const T* source, std::int64_t pairs, const T* turns, T sign) {
+  constexpr int lanes = register_lanes<T>;
+  std::int64_t index = 1;
+  for (; 2 * (index + lanes - 1) <= pairs; index += lanes) unpair_at<Batch<T>>(target, source, index, pairs, turns, sign);
+  for (; 2 * index <= pairs; ++index) unpair_at<T>(target, source, index, pairs, turns, sign);
+}
+
+template <class T>
+void multiply_complex(T* target, const T* source, const T* by, std::int64_t count, T sign, PartFactors<T> factors) {
+  for_each_vector<Batch<T>>(count, [=]<class V>(V /*lanes*/, std::int64_t index) {
+    const auto value = with_sign(load_interleaved<V>(source + 2 * index), sign);
+    store_interleaved(target + 2 * index, with_factors(product_of(value, load_interleaved<V>(by + 2 * index)), factors));
+  });
+}
+
+}  // namespace tenspan::detail::TENSPAN_TARGET

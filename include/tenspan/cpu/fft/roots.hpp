@@ -1,0 +1,72 @@
+#pragma once
+
+#include <bit>
+#include <cmath>
+#include <complex>
+#include <cstddef>
+#include <cstdint>
+#include <numbers>
+#include <vector>
+
+namespace tenspan::detail {
+
+/// The powers of exp(-2 pi i / order), each to about an ulp, from two tables of about the order's square root.
+class RootsOfUnity {
+ public:
+  explicit RootsOfUnity(std::int64_t order)
+      : order_(order), shift_(static_cast<int>(std::bit_width(static_cast<std::uint64_t>(order))) / 2 - (order > 1 ? 1 : 0)) {
+    if (order <= 64) shift_ = 0;
+    for (std::int64_t power = 0; power <= order / 2; power += std::int64_t{1} << shift_) coarse_.push_back(exactly(power));
+    for (std::int64_t power = 0; power >> shift_ == 0; ++power) {
+      const double half_angle = std::numbers::pi * static_cast<double>(power) / static_cast<double>(order);
+      fine_less_one_.emplace_back(-2 * std::sin(half_angle) * std::sin(half_angle), -std::sin(2 * half_angle));
+    }
+  }
+
+  /// The power is from 0 to below the order.
+  [[nodiscard]] std::complex<double> operator()(std::int64_t power) const {
+    const bool is_mirrored = 2 * power > order_;
+    const auto index = static_cast<std::size_t>(is_mirrored ? order_ - power : power);
+    const std::complex<double> base = coarse_[index >> shift_];
+    const std::complex<double> turn = fine_less_one_[index & (fine_less_one_.size() - 1)];
+    const double imaginary = base.imag() + (base.real() * turn.imag() + base.imag() * turn.real());
+    return {base.real() + (base.real() * turn.real() - base.imag() * turn.imag()), is_mirrored ? -imaginary : imaginary};
+  }
+
+ private:
+  /// From the nearest quarter turn, so that the angle is small and its rounding too.
+  [[nodiscard]] std::complex<double> exactly(std::int64_t power) const {
+    const std::int64_t quarters = (8 * power + order_) / (2 * order_);
+    const double angle = std::numbers::pi / 2 * static_cast<double>(4 * power - quarters * order_) / static_cast<double>(order_);
+    const double cosine = std::cos(angle);
+    const double sine = std::sin(angle);
+    if (quarters == 0) return {cosine, -sine};
+    return quarters == 1 ? std::complex(-sine, -cosine) : std::complex(-cosine, sine);
+  }
+
+  std::int64_t order_;
+  int shift_;
+  std::vector<std::complex<double>> coarse_;
+  std::vector<std::complex<double>> fine_less_one_;
+};
+
+/// Complex values as pairs of `T`, or any other real numbers that a plan keeps.
+template <class T>
+class TwiddleTable {
+ public:
+  explicit TwiddleTable(std::int64_t complex_count) : values_(2 * static_cast<std::size_t>(complex_count)) {}
+
+  void set(std::int64_t index, std::complex<double> value) {
+    data()[2 * index] = static_cast<T>(value.real());
+    data()[2 * index + 1] = static_cast<T>(value.imag());
+  }
+
+  [[nodiscard]] T* data() { return values_.data(); }
+  [[nodiscard]] const T* data() const { return values_.data(); }
+  [[nodiscard]] std::int64_t bytes() const { return static_cast<std::int64_t>(values_.size() * sizeof(T)); }
+
+ private:
+  std::vector<T> values_;
+};
+
+}  // namespace tenspan::detail
