@@ -34,7 +34,7 @@ endfunction()
 # tenspan_add_cuda_target([GLOBAL])
 #
 # Adds tenspan::cuda where there is a CUDA toolkit, version 12 or later, with cuBLAS and cuSPARSE. Only linear algebra
-# needs cuSOLVER too.
+# needs cuSOLVER too, and only the FFT cuFFT.
 function(tenspan_add_cuda_target)
   if(TARGET tenspan::cuda)
     return()
@@ -45,7 +45,7 @@ function(tenspan_add_cuda_target)
   endif()
   add_library(tenspan::cuda INTERFACE IMPORTED ${ARGN})
   target_link_libraries(tenspan::cuda INTERFACE tenspan::tenspan CUDA::cudart CUDA::cublas CUDA::cusparse
-    $<TARGET_NAME_IF_EXISTS:CUDA::cusolver>)
+    $<TARGET_NAME_IF_EXISTS:CUDA::cusolver> $<TARGET_NAME_IF_EXISTS:CUDA::cufft>)
   _tenspan_require_cuda_20(tenspan::cuda)
   _tenspan_add_cuda_run_path(tenspan::cuda)
   # Otherwise a kernel that calls a host-only function compiles, with a warning, to one that does nothing.

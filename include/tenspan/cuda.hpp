@@ -23,6 +23,9 @@
 #include "tenspan/cuda/kernels/softmax.hpp"
 #include "tenspan/cuda/kernels/sort.hpp"
 #endif
+#if TENSPAN_CUDA_FFT
+#include "tenspan/cuda/fft/kernel.hpp"
+#endif
 #if TENSPAN_CUDA_LINALG
 #include "tenspan/cuda/linalg/kernels.hpp"
 #endif

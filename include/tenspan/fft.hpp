@@ -2,5 +2,10 @@
 
 // Fourier transforms, windows and convolution, with all of tenspan.hpp. The names and meanings are NumPy's and SciPy's.
 
+#include "tenspan/fft/convolve.hpp"
+#include "tenspan/fft/cosine.hpp"
+#include "tenspan/fft/frequencies.hpp"
+#include "tenspan/fft/short_time.hpp"
 #include "tenspan/fft/transform.hpp"
+#include "tenspan/fft/windows.hpp"
 #include "tenspan/tenspan.hpp"

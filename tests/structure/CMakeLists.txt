@@ -42,8 +42,8 @@ file(GLOB_RECURSE every_header CONFIGURE_DEPENDS RELATIVE "${headers_directory}"
 list(FILTER every_header EXCLUDE REGEX "^interop/(eigen|mpi|torch|xtensor)")
 set(kernel_headers ${every_header})
 set(plain_headers ${every_header})
-list(FILTER kernel_headers INCLUDE REGEX "^cuda/(kernels|linalg)/")
-list(FILTER plain_headers EXCLUDE REGEX "^cuda/(kernels|linalg)/")
+list(FILTER kernel_headers INCLUDE REGEX "^cuda/(fft|kernels|linalg)/")
+list(FILTER plain_headers EXCLUDE REGEX "^cuda/(fft|kernels|linalg)/")
 
 foreach(header IN LISTS plain_headers)
   add_header_test(${header} ${header} -include "${precompiled}")

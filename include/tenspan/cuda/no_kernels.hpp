@@ -25,6 +25,23 @@ FirstFailure linalg_kernel(Backend /*backend*/, const char* /*op*/, const Job& /
 
 #endif
 
+/// Whether it can do Fourier transforms there, which need nvcc and cuFFT.
+#if TENSPAN_CUDA_KERNELS && __has_include(<cufft.h>)
+#define TENSPAN_CUDA_FFT 1
+#else
+#define TENSPAN_CUDA_FFT 0
+
+namespace tenspan::detail::inline TENSPAN_BUILD {
+
+template <std::derived_from<Gpu> Backend, class Job>
+void fourier_kernel(Backend /*backend*/, const Job& /*job*/) {
+  static_assert(never<Backend>, "an FFT on CUDA needs nvcc to compile this file, and a toolkit with cuFFT");
+}
+
+}  // namespace tenspan::detail::inline TENSPAN_BUILD
+
+#endif
+
 #if !TENSPAN_CUDA_KERNELS
 
 namespace tenspan::detail::inline TENSPAN_BUILD {

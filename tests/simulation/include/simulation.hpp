@@ -10,6 +10,7 @@
 
 #include "cublas_v2.h"
 #include "cuda_runtime.h"
+#include "cufft.h"
 #include "cusolverDn.h"
 #include "cusparse.h"
 
@@ -105,6 +106,8 @@ struct Failure {
   cusparseStatus_t sparse_status = CUSPARSE_STATUS_EXECUTION_FAILED;
   /// The answer of a cuSOLVER function.
   cusolverStatus_t solver_status = CUSOLVER_STATUS_EXECUTION_FAILED;
+  /// The answer of a cuFFT function.
+  cufftResult fft_status = CUFFT_EXEC_FAILED;
   /// Whether all later matching calls fail too, or only the one.
   bool persistent = false;
 };

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <optional>
+#include <vector>
 
 #include "tenspan/core/fourier_job.hpp"
 #include "tenspan/cpu/fft/group_plan.hpp"
@@ -23,11 +23,13 @@ class SplitPlan {
         columns_(length / rows_),
         first_(op, rows_),
         second_(op, columns_),
-        coarse_(rows_ * divide_up(columns_, lanes())),
-        fine_(rows_ * lanes()) {
+        places_(static_cast<std::size_t>(padded_rows())),
+        coarse_(padded_rows() * divide_up(columns_, lanes())),
+        fine_(padded_rows() * lanes()) {
+    std::copy_n(first_.passes().places, rows_, places_.data());
     const RootsOfUnity root(length);
-    for (std::int64_t column = 0, index = 0; column < columns_; column += lanes()) {
-      for (std::int64_t row = 0; row < rows_; ++row) coarse_.set(index++, root(row * column));
+    for (std::int64_t group = 0; group * lanes() < columns_; ++group) {
+      for (std::int64_t row = 0; row < rows_; ++row) coarse_.set(group * padded_rows() + row, root(row * group * lanes()));
     }
     for (std::int64_t row = 0; row < rows_; ++row) {
       for (std::int64_t lane = 0; lane < std::min(lanes(), columns_); ++lane) {
@@ -52,8 +54,8 @@ class SplitPlan {
       const FourierGroups<T> groups{panels.data(member), divide_up(count, loops.lanes), rows_};
       loops.gather(groups, given.part(first, count), rows_, sign);
       loops.transform(groups, first_.passes());
-      loops.cross({crossed.data() + first * point, crossed_groups, pitch}, groups, first_.passes(),
-                  {coarse_.data() + 2 * (first / loops.lanes) * rows_, fine_.data()});
+      loops.cross({crossed.data() + first * point, crossed_groups, pitch}, groups,
+                  {places_.data(), coarse_.data() + 2 * first * crossed_groups, fine_.data()});
     });
     const FourierLines<T> result{target, rows_, 2, 2 * rows_, 1};
     for_each_panel(team, rows_, together, [&](std::int64_t first, std::int64_t count, std::int64_t /*member*/) {
@@ -67,6 +69,7 @@ class SplitPlan {
 
  private:
   static std::int64_t lanes() { return chosen<FourierLoops<T>>().lanes; }
+  [[nodiscard]] std::int64_t padded_rows() const { return round_up(rows_, lanes()); }
 
   static void for_each_panel(const Team& team, std::int64_t lines, std::int64_t groups, const auto& work) {
     const std::int64_t width = groups * lanes();
@@ -100,6 +103,7 @@ class SplitPlan {
   std::int64_t columns_;
   GroupPlan<T> first_;
   GroupPlan<T> second_;
+  std::vector<std::uint32_t> places_;
   TwiddleTable<T> coarse_;
   TwiddleTable<T> fine_;
 };

@@ -33,7 +33,7 @@ struct FourierPasses {
   std::int64_t length;
   const FourierPass<T>* begin;
   const FourierPass<T>* end;
-  /// The point at which the passes leave each frequency. Spare entries follow, each of which is `length`.
+  /// The point at which the passes leave each frequency. One more entry follows, which is `length`.
   const std::uint32_t* places;
 };
 
@@ -68,9 +68,11 @@ struct PartFactors {
   T imaginary;
 };
 
-/// The twiddles between the two halves of a long line's transform, each as the product of two.
+/// What stands between the two halves of a long line's transform. Each twiddle is the product of two, and the
+/// frequencies are padded to fill their groups.
 template <class T>
-struct CrossTwiddles {
+struct CrossTables {
+  const std::uint32_t* places;
   /// Complex, for each group and then each frequency: that of the group's first lane.
   const T* coarse;
   /// A point for each frequency: the turn from the first lane to each.
@@ -89,8 +91,7 @@ struct FourierLoops {
   void (*scatter)(const FourierLines<T>& lines, const FourierGroups<T>& groups, const std::uint32_t* places,
                   std::int64_t length, PartFactors<T> factors);
   /// Twiddles transformed groups, and makes each of their lanes a point of the target's groups.
-  void (*cross)(const FourierGroups<T>& target, const FourierGroups<T>& groups, const FourierPasses<T>& passes,
-                CrossTwiddles<T> twiddles);
+  void (*cross)(const FourierGroups<T>& target, const FourierGroups<T>& groups, const CrossTables<T>& tables);
   /// Turns the transform of a real line's pairs into twice its spectrum. With no places, turns the conjugate of a
   /// spectrum into that of its pairs' transform.
   void (*unpair_groups)(const FourierGroups<T>& groups, const std::uint32_t* places, std::int64_t pairs, const T* turns);

@@ -36,12 +36,31 @@ TENSPAN_INLINE ComplexLanes<V> with_sign(ComplexLanes<V> value, lane_t<V> sign) 
   return {value.reals, value.imaginaries * V(sign)};
 }
 
+/// AVX2 is slow to move single lanes between the two pieces of a register, so there the pieces move whole.
+template <class T>
+inline constexpr bool has_two_pieces = register_lanes<T> == 2 * piece_lanes<T>;
+
+/// Where each lane of two registers comes from when values are split into their parts, or joined from them. With two
+/// pieces, that is done in each.
 template <class T, bool Reversed, bool Splitting>
 constexpr int interleaved_origin(int position) {
   constexpr int lanes = register_lanes<T>;
-  const int lane = Splitting ? position % lanes : position / 2;
-  const int other = Reversed ? lanes - 1 - lane : lane;
-  return Splitting ? 2 * other + position / lanes : position % 2 * lanes + other;
+  constexpr int width = has_two_pieces<T> ? piece_lanes<T> : lanes;
+  const int place = position / lanes * width + position % width;
+  const int value = Splitting ? place % width : place / 2;
+  const int ordered = Reversed ? width - 1 - value : value;
+  const int origin = Splitting ? 2 * ordered + place / width : place % 2 * width + ordered;
+  return origin / width * lanes + position % lanes / width * width + origin % width;
+}
+
+/// Where it comes from when the second block of the first register changes places with the first block of the second,
+/// and so on.
+template <class T, int Block>
+constexpr int swapped_origin(int position) {
+  constexpr int lanes = register_lanes<T>;
+  const bool in_second = position >= lanes;
+  if (in_second == (position % lanes / Block % 2 == 1)) return position;
+  return in_second ? position - lanes + Block : position + lanes - Block;
 }
 
 /// Two registers, rearranged in place.
@@ -56,28 +75,25 @@ TENSPAN_INLINE void rearrange_pair(Batch<T>& first, Batch<T>& second) {
 template <class V, bool Reversed = false, class T>
 TENSPAN_INLINE ComplexLanes<V> load_interleaved(const T* source) {
   ComplexLanes<V> value{load<V>(source), load<V>(source + lanes_of<V>)};
+  if constexpr (is_batch<V> && has_two_pieces<T>) {
+    const auto* const bytes = reinterpret_cast<const std::byte*>(source) + (Reversed ? 32 : 0);
+    value.reals.parts[0] = load_pieces<T>(bytes, Reversed ? -32 : 32);
+    value.imaginaries.parts[0] = load_pieces<T>(bytes + 16, Reversed ? -32 : 32);
+  }
   if constexpr (is_batch<V>) rearrange_pair<&interleaved_origin<T, Reversed, true>>(value.reals, value.imaginaries);
   return value;
 }
 
 template <bool Reversed = false, class V, class T>
 TENSPAN_INLINE void store_interleaved(T* target, ComplexLanes<V> value) {
+  constexpr bool moves_pieces = is_batch<V> && has_two_pieces<T>;
   if constexpr (is_batch<V>) rearrange_pair<&interleaved_origin<T, Reversed, false>>(value.reals, value.imaginaries);
-  store(target, value.reals);
-  store(target + lanes_of<V>, value.imaginaries);
+  if constexpr (moves_pieces) rearrange_pair<&swapped_origin<T, piece_lanes<T>>>(value.reals, value.imaginaries);
+  store(target, Reversed && moves_pieces ? value.imaginaries : value.reals);
+  store(target + lanes_of<V>, Reversed && moves_pieces ? value.reals : value.imaginaries);
 }
 
-/// Where each lane of two registers comes from when the second block of the first changes places with the first block
-/// of the second, and so on.
-template <class T, int Block>
-constexpr int swapped_origin(int position) {
-  constexpr int lanes = register_lanes<T>;
-  const bool in_second = position >= lanes;
-  if (in_second == (position % lanes / Block % 2 == 1)) return position;
-  return in_second ? position - lanes + Block : position + lanes - Block;
-}
-
-/// Where they come from when, in each piece, the first or the second halves of the two stand side by side.
+/// Where each lane of two registers comes from when, in each piece, their first or second halves stand side by side.
 template <class T>
 constexpr int halves_origin(int position) {
   constexpr int lanes = register_lanes<T>;

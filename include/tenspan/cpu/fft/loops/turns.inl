@@ -10,32 +10,27 @@ TENSPAN_INLINE void store_transposed(T* target, LaneSquare<T>& square) {
   for (int row = 0; row < square.side; ++row) store(target + row * point_size<T>, square.rows[row]);
 }
 
-/// Lanes past the last frequency repeat it.
 template <class T>
-void cross_points(const FourierGroups<T>& target, const FourierGroups<T>& groups, const FourierPasses<T>& passes,
-                  CrossTwiddles<T> twiddles) {
+void cross_points(const FourierGroups<T>& target, const FourierGroups<T>& groups, const CrossTables<T>& tables) {
   constexpr int side = register_lanes<T>;
-  const std::int64_t length = passes.length;
-  for (std::int64_t first = 0; first < length; first += side) {
-    const T* points = groups.data;
-    const T* coarse = twiddles.coarse;
-    T* squares = target.data + first / side * target.pitch * point_size<T>;
-    for (std::int64_t group = 0; group < groups.count; ++group) {
+  const auto [squares, square_count, pitch] = target;
+  const T* coarse = tables.coarse;
+  for (std::int64_t group = 0; group < groups.count; ++group) {
+    const T* const points = groups.data + group * groups.pitch * point_size<T>;
+    const std::uint32_t* places = tables.places;
+    const T* fine = tables.fine;
+    for (std::int64_t square = 0; square < square_count; ++square) {
       LaneSquare<T> reals;
       LaneSquare<T> imaginaries;
       TENSPAN_UNROLL(16)
-      for (int row = 0; row < side; ++row) {
-        const std::int64_t frequency = std::min(first + row, length - 1);
-        const auto twiddle = product_of(repeated_point(coarse + 2 * frequency), load_point(twiddles.fine + frequency * point_size<T>));
-        const auto point = product_of(load_point(points + passes.places[frequency] * point_size<T>), twiddle);
+      for (int row = 0; row < side; ++row, coarse += 2, fine += point_size<T>) {
+        const auto point = product_of(load_point(points + *places++ * point_size<T>), product_of(repeated_point(coarse), load_point(fine)));
         reals.rows[row] = point.reals;
         imaginaries.rows[row] = point.imaginaries;
       }
-      store_transposed(squares, reals);
-      store_transposed(squares + side, imaginaries);
-      points += groups.pitch * point_size<T>;
-      coarse += 2 * length;
-      squares += side * point_size<T>;
+      T* const first = squares + (square * pitch + group * side) * point_size<T>;
+      store_transposed(first, reals);
+      store_transposed(first + side, imaginaries);
     }
   }
 }
