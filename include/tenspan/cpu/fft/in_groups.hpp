@@ -27,8 +27,9 @@ class GroupTransform {
     batch_.run(groups * loops_.lanes, groups * pitch * 2 * loops_.lanes,
                [&](const FourierLines<T>& target, const FourierLines<const T>& source, T* memory) {
                  const FourierGroups<T> points{memory, divide_up(target.count, loops_.lanes), pitch};
+                 if (!batch_.job.is_real()) return loops_.transform(points, passes_, {&source, batch_.sign(), &target, batch_.factors()});
                  read(points, source);
-                 loops_.transform(points, passes_);
+                 loops_.transform(points, passes_, {});
                  write(target, points);
                });
   }

@@ -21,7 +21,7 @@ template <class T>
 struct FourierPass {
   std::int64_t radix;
   std::int64_t span;
-  /// Complex: `radix - 1` for each butterfly but the first.
+  /// Complex: `radix - 1` for each butterfly.
   const T* twiddles;
   /// Complex: the roots of unity of an odd radix.
   const T* roots;
@@ -41,7 +41,7 @@ struct FourierPasses {
 template <class T>
 struct FourierLines {
   [[nodiscard]] FourierLines part(std::int64_t first, std::int64_t lines) const {
-    return {data + first * spacing, lines, spacing, step, imaginary};
+    return {data + first * spacing, lines, spacing, step, imaginary, next};
   }
 
   T* data;
@@ -51,6 +51,8 @@ struct FourierLines {
   std::int64_t step;
   /// From a real part to its imaginary part, or 0 if there is none.
   std::int64_t imaginary;
+  /// To the lines that will be worked on next, if those are worth asking for now; else 0.
+  std::int64_t next = 0;
 };
 
 /// Groups whose first points are `pitch` points apart.
@@ -68,15 +70,23 @@ struct PartFactors {
   T imaginary;
 };
 
-/// What stands between the two halves of a long line's transform. Each twiddle is the product of two, and the
-/// frequencies are padded to fill their groups.
+/// The lines that a transform reads and writes, as `gather` and `scatter` would. Without them it stays in its groups.
+template <class T>
+struct FourierEnds {
+  const FourierLines<const T>* source = nullptr;
+  T sign = 1;
+  const FourierLines<T>* target = nullptr;
+  PartFactors<T> factors = {1, 1};
+};
+
+/// What stands between the two halves of a long line's transform. The frequencies are padded to fill their groups.
 template <class T>
 struct CrossTables {
   const std::uint32_t* places;
-  /// Complex, for each group and then each frequency: that of the group's first lane.
-  const T* coarse;
-  /// A point for each frequency: the turn from the first lane to each.
+  /// A point of twiddles for each group and then each frequency. With `coarse` ones, those of the first group alone.
   const T* fine;
+  /// Null, or for each group and then each frequency a complex value that turns the first group's twiddles into its own.
+  const T* coarse;
 };
 
 template <class T>
@@ -86,7 +96,7 @@ struct FourierLoops {
   std::int64_t lanes;
   /// Reads the first `length` values of the lines, and multiplies their imaginary parts by `sign`.
   void (*gather)(const FourierGroups<T>& groups, const FourierLines<const T>& lines, std::int64_t length, T sign);
-  void (*transform)(const FourierGroups<T>& groups, const FourierPasses<T>& passes);
+  void (*transform)(const FourierGroups<T>& groups, const FourierPasses<T>& passes, const FourierEnds<T>& ends);
   /// Writes the points that the first `length` places name.
   void (*scatter)(const FourierLines<T>& lines, const FourierGroups<T>& groups, const std::uint32_t* places,
                   std::int64_t length, PartFactors<T> factors);
@@ -99,6 +109,8 @@ struct FourierLoops {
   void (*unpair_line)(T* target, const T* source, std::int64_t pairs, const T* turns, T sign);
   /// Multiplies contiguous complex values, after the sign and before the factors.
   void (*multiply)(T* target, const T* source, const T* by, std::int64_t count, T sign, PartFactors<T> factors);
+  /// Puts transformed groups in order, as the conjugates of their products with a point each.
+  void (*filter)(const FourierGroups<T>& target, const FourierGroups<T>& groups, const FourierPasses<T>& passes, const T* by);
 };
 
 }  // namespace tenspan::detail

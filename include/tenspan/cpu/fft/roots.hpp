@@ -50,23 +50,27 @@ class RootsOfUnity {
   std::vector<std::complex<double>> fine_less_one_;
 };
 
-/// Complex values as pairs of `T`, or any other real numbers that a plan keeps.
+/// Room for so many complex values, all zero, that starts a cache line.
 template <class T>
 class TwiddleTable {
  public:
-  explicit TwiddleTable(std::int64_t complex_count) : values_(2 * static_cast<std::size_t>(complex_count)) {}
+  explicit TwiddleTable(std::int64_t count) : lines_((2 * static_cast<std::size_t>(count) * sizeof(T) + 63) / 64) {}
 
   void set(std::int64_t index, std::complex<double> value) {
     data()[2 * index] = static_cast<T>(value.real());
     data()[2 * index + 1] = static_cast<T>(value.imag());
   }
 
-  [[nodiscard]] T* data() { return values_.data(); }
-  [[nodiscard]] const T* data() const { return values_.data(); }
-  [[nodiscard]] std::int64_t bytes() const { return static_cast<std::int64_t>(values_.size() * sizeof(T)); }
+  [[nodiscard]] T* data() { return reinterpret_cast<T*>(lines_.data()); }
+  [[nodiscard]] const T* data() const { return reinterpret_cast<const T*>(lines_.data()); }
+  [[nodiscard]] std::int64_t bytes() const { return 64 * std::ssize(lines_); }
 
  private:
-  std::vector<T> values_;
+  struct alignas(64) CacheLine {
+    T values[64 / sizeof(T)];
+  };
+
+  std::vector<CacheLine> lines_;
 };
 
 }  // namespace tenspan::detail

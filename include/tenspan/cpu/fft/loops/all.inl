@@ -1,7 +1,8 @@
 // clang-format off
 #include "tenspan/cpu/fft/loops/points.inl"
-#include "tenspan/cpu/fft/loops/passes.inl"
+#include "tenspan/cpu/fft/loops/butterflies.inl"
 #include "tenspan/cpu/fft/loops/moves.inl"
+#include "tenspan/cpu/fft/loops/passes.inl"
 #include "tenspan/cpu/fft/loops/turns.inl"
 // clang-format on
 
@@ -10,7 +11,7 @@ namespace tenspan::detail::TENSPAN_TARGET {
 template <class T>
 constexpr FourierLoops<T> fill(Target /*target*/, FourierLoops<T> /*entry*/) {
   return {register_lanes<T>, &gather_points<T>, &transform_points<T>, &scatter_points<T>,
-          &cross_points<T>,  &unpair_groups<T>, &unpair_line<T>,      &multiply_complex<T>};
+          &cross_points<T>,  &unpair_groups<T>, &unpair_line<T>,      &multiply_complex<T>, &filter_points<T>};
 }
 
 }  // namespace tenspan::detail::TENSPAN_TARGET

@@ -3,8 +3,11 @@
 
 namespace tenspan::detail::TENSPAN_TARGET {
 
-/// How many values ahead columns are asked for. They lie too far apart for the processor to see them coming.
-inline constexpr std::int64_t column_lead = 8;
+/// How far ahead of a value of columns memory is asked for. Values that lie far apart, the processor cannot see coming.
+template <class T>
+TENSPAN_INLINE std::int64_t lead_of(const FourierLines<T>& lines) {
+  return lines.next != 0 ? lines.next : 4 * lines.step;
+}
 
 /// The groups, from the first, that are full of columns.
 template <class T, class Stored = std::remove_const_t<T>>
@@ -23,12 +26,12 @@ TENSPAN_INLINE std::int64_t row_parts(const FourierLines<T>& lines, std::int64_t
 template <bool Interleaved, class T>
 void gather_columns(const FourierGroups<T> groups, const FourierLines<const T> lines, std::int64_t length, T sign) {
   using V = Batch<T>;
-  const bool is_far = lines.step * static_cast<std::int64_t>(sizeof(T)) > 1024;
+  const std::int64_t ahead = lead_of(lines);
   for (std::int64_t index = 0; index < length; ++index) {
     const T* source = lines.data + index * lines.step;
     T* target = groups.data + index * point_size<T>;
     for (std::int64_t group = 0; group < groups.count; ++group) {
-      if (is_far) prefetch<CacheLevel::second>(source, column_lead * lines.step);
+      prefetch<CacheLevel::second>(source, ahead);
       if constexpr (Interleaved) {
         store_point(target, with_sign(load_interleaved<V>(source), sign));
       } else {
@@ -43,12 +46,12 @@ void gather_columns(const FourierGroups<T> groups, const FourierLines<const T> l
 template <bool Interleaved, class T>
 void scatter_columns(const FourierLines<T> lines, const FourierGroups<T> groups, const std::uint32_t* places,
                      std::int64_t length, PartFactors<T> factors) {
-  const bool is_far = lines.step * static_cast<std::int64_t>(sizeof(T)) > 1024;
+  const std::int64_t ahead = lead_of(lines);
   for (std::int64_t index = 0; index < length; ++index) {
     const T* source = groups.data + places[index] * point_size<T>;
     T* target = lines.data + index * lines.step;
     for (std::int64_t group = 0; group < groups.count; ++group) {
-      if (is_far) prefetch<CacheLevel::second>(target, column_lead * lines.step);
+      prefetch<CacheLevel::second>(target, ahead);
       const FourierPoint<T> point = with_factors(load_point(source), factors);
       if constexpr (Interleaved) {
         store_interleaved(target, point);

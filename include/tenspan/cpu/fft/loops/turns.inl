@@ -10,21 +10,24 @@ TENSPAN_INLINE void store_transposed(T* target, LaneSquare<T>& square) {
   for (int row = 0; row < square.side; ++row) store(target + row * point_size<T>, square.rows[row]);
 }
 
-template <class T>
-void cross_points(const FourierGroups<T>& target, const FourierGroups<T>& groups, const CrossTables<T>& tables) {
+template <bool Factored, class T>
+void cross_with(const FourierGroups<T>& target, const FourierGroups<T>& groups, const CrossTables<T>& tables) {
   constexpr int side = register_lanes<T>;
   const auto [squares, square_count, pitch] = target;
   const T* coarse = tables.coarse;
+  const T* fine = tables.fine;
   for (std::int64_t group = 0; group < groups.count; ++group) {
     const T* const points = groups.data + group * groups.pitch * point_size<T>;
     const std::uint32_t* places = tables.places;
-    const T* fine = tables.fine;
+    if constexpr (Factored) fine = tables.fine;
     for (std::int64_t square = 0; square < square_count; ++square) {
       LaneSquare<T> reals;
       LaneSquare<T> imaginaries;
       TENSPAN_UNROLL(16)
-      for (int row = 0; row < side; ++row, coarse += 2, fine += point_size<T>) {
-        const auto point = product_of(load_point(points + *places++ * point_size<T>), product_of(repeated_point(coarse), load_point(fine)));
+      for (int row = 0; row < side; ++row, fine += point_size<T>) {
+        FourierPoint<T> twiddle = load_point(fine);
+        if constexpr (Factored) twiddle = product_of(twiddle, repeated_point(std::exchange(coarse, coarse + 2)));
+        const auto point = product_of(load_point(points + *places++ * point_size<T>), twiddle);
         reals.rows[row] = point.reals;
         imaginaries.rows[row] = point.imaginaries;
       }
@@ -33,6 +36,11 @@ void cross_points(const FourierGroups<T>& target, const FourierGroups<T>& groups
       store_transposed(first + side, imaginaries);
     }
   }
+}
+
+template <class T>
+void cross_points(const FourierGroups<T>& target, const FourierGroups<T>& groups, const CrossTables<T>& tables) {
+  (tables.coarse != nullptr ? cross_with<true, T> : cross_with<false, T>)(target, groups, tables);
 }
 
 /// Values k and `pairs - k` of one side give those of the other. The turn is -i times root k of the real length.
@@ -96,6 +104,19 @@ void multiply_complex(T* target, const T* source, const T* by, std::int64_t coun
     const auto value = with_sign(load_interleaved<V>(source + 2 * index), sign);
     store_interleaved(target + 2 * index, with_factors(product_of(value, load_interleaved<V>(by + 2 * index)), factors));
   });
+}
+
+template <class T>
+void filter_points(const FourierGroups<T>& target, const FourierGroups<T>& groups, const FourierPasses<T>& passes, const T* by) {
+  const auto [length, begin, end, places] = passes;
+  for (std::int64_t group = 0; group < groups.count; ++group) {
+    const T* const points = groups.data + group * groups.pitch * point_size<T>;
+    T* const ordered = target.data + group * target.pitch * point_size<T>;
+    for (std::int64_t index = 0; index < length; ++index, by += point_size<T>) {
+      const auto product = product_of(load_point(points + places[index] * point_size<T>), load_point(by));
+      store_point(ordered + index * point_size<T>, conjugate_of(product));
+    }
+  }
 }
 
 }  // namespace tenspan::detail::TENSPAN_TARGET
