@@ -1,5 +1,23 @@
 # shellcheck shell=bash disable=SC2154 # common.sh sets $root.
-# What the examples on sparse data must print.
+# What the examples must print.
+
+# check_spectrogram PROGRAM SCRATCH_DIRECTORY
+check_spectrogram() {
+  local heading='RIFF\0\0\0\0WAVEfmt \x10\0\0\0\1\0\1\0\x40\x1f\0\0\x80\x3e\0\0\2\0\x10\0data\x40\x1f\0\0'
+  mkdir -p "$2"
+  # Half a second of a quarter of the rate, which is 8000.
+  { printf '%b' "$heading" && printf '\0\0\0\x40\0\0\0\xc0%.0s' {1..1000}; } >"$2/tone.wav"
+  expect 0 'loudest at 2000 Hz' "$1" "$2/tone.wav" "$2/tone.bmp"
+  [[ $(head -c 2 "$2/tone.bmp") == BM ]] || fail "the spectrogram is no BMP file"
+  expect 1 'no WAV file' "$1" "$2/tone.bmp" "$2/other.bmp"
+  expect 1 'cannot be written' "$1" "$2/tone.wav" "$2/missing/tone.bmp"
+  expect 2 usage "$1"
+  if [[ -z ${TENSPAN_TEST_DATA:-} ]]; then
+    echo "NOT RUN: the spectrogram of real speech, since TENSPAN_TEST_DATA is not set"
+    return
+  fi
+  expect 0 '60.0 s.*3751 x 257' "$1" "$TENSPAN_TEST_DATA/onnx/silero_test.wav" "$2/speech.bmp"
+}
 
 # check_conjugate_gradients PROGRAM SCRATCH_DIRECTORY
 check_conjugate_gradients() {

@@ -1,5 +1,6 @@
 #include <cstdint>
 
+#include "tenspan/fft/transform.hpp"
 #include "tenspan/linalg.hpp"
 #include "trial.hpp"
 
@@ -79,6 +80,8 @@ const Forms& tenspan_forms() {
       {"qr", unary([](const auto& a) { return ts::abs(ts::linalg::qr(a).r); })},
       {"eigh", unary([](const auto& a) { return ts::linalg::eigh(a).eigenvalues; })},
       {"svd", unary([](const auto& a) { return ts::linalg::svd(a).s; })},
+      {"rfft", unary([](const auto& a) { return ts::abs(ts::fft::rfft(a)); })},
+      {"rfft2", unary([](const auto& a) { return ts::abs(ts::fft::rfft2(a)); })},
   };
   return forms;
 }

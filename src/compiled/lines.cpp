@@ -2,9 +2,9 @@
 #include "tenspan/cpu/index/index.hpp"
 #include "tenspan/cpu/index/runs.hpp"
 #include "tenspan/cpu/reduce/scan.hpp"
-#include "tenspan/cpu/sort/select.hpp"
 #include "tenspan/cpu/reduce/softmax.hpp"
 #include "tenspan/cpu/sort/quantile.hpp"
+#include "tenspan/cpu/sort/select.hpp"
 #include "tenspan/cpu/sort/sort.hpp"
 
 namespace tenspan::detail {

@@ -19,7 +19,7 @@ function(add_simulated_program name)
   add_test_program(tenspan_cuda_suite tenspan_simulated_${name}_tests cuda tenspan_simulated_support ${ARGN})
 endfunction()
 
-add_simulated_program(ops BATCH FOLDERS ops DEFINE TENSPAN_CUDA_KERNELS=1)
+add_simulated_program(ops BATCH FOLDERS ops fft DEFINE TENSPAN_CUDA_KERNELS=1)
 add_simulated_program(sparse BATCH FOLDERS sparse random optim DEFINE TENSPAN_CUDA_KERNELS=1)
 add_simulated_program(nn BATCH FOLDERS nn DEFINE TENSPAN_CUDA_KERNELS=1)
 add_simulated_program(cuda BATCH FOLDERS cuda cuda/simulated DEFINE TENSPAN_CUDA_KERNELS=1)

@@ -10,6 +10,7 @@ REDUCTION = "reduction"
 OTHER = "other"
 MATMUL = "matmul"
 LINALG = "linalg"
+FOURIER = "fft"
 SMALL = "small"
 
 
@@ -140,9 +141,16 @@ def _linear_algebra(sizes: Sizes) -> Iterator[Case]:
     yield Case(LINALG, "svd", "svd", [tall], lambda a: torch.linalg.svd(a, full_matrices=False).S, 1e-3)
 
 
+def _fourier(sizes: Sizes) -> Iterator[Case]:
+    signals = [Input((sizes.rows, sizes.columns))]
+    yield Case(FOURIER, "rfft", "magnitudes of rfft", signals, lambda a: torch.fft.rfft(a).abs(), 1e-3)
+    yield Case(FOURIER, "rfft2", "magnitudes of rfft2", signals, lambda a: torch.fft.rfft2(a).abs(), 1e-3)
+
+
 def large_cases(sizes: Sizes) -> list[Case]:
     """The rows whose time is the device's."""
-    return [*_elementwise(sizes), *_reductions(sizes), *_products(sizes), *_others(sizes), *_linear_algebra(sizes)]
+    groups = (_elementwise, _reductions, _products, _others, _linear_algebra, _fourier)
+    return [case for group in groups for case in group(sizes)]
 
 
 def small_cases(device: str) -> list[Case]:

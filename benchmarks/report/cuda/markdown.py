@@ -6,7 +6,7 @@ from statistics import median
 
 from ..markdown import MISSING, errors_section, table
 from ..results import MEMORY, OURS, Results, Row
-from .cases import ELEMENTWISE, LINALG, MATMUL, OTHER, REDUCTION, SMALL
+from .cases import ELEMENTWISE, FOURIER, LINALG, MATMUL, OTHER, REDUCTION, SMALL
 from .race import CUBLAS, PYTORCH
 
 NOTES = """\
@@ -75,6 +75,7 @@ _NEAR_CUBLAS = _Target("within 3% of bare cuBLAS", _OVER_CUBLAS, lambda quotient
 _SECTIONS: list[tuple[str, str, list[_Column], _Target | None]] = [
     (SMALL, "Launch overhead", [_time(CUBLAS)], None),
     (LINALG, "Linear algebra", [], None),
+    (FOURIER, "Fourier transforms", [], None),
     (OTHER, "Transposition, softmax, scans, indexing and sorting", [_BANDWIDTH, _OF_COPY], None),
     (MATMUL, "Matrix products", [_RATE, _time(CUBLAS), _OVER_CUBLAS], _NEAR_CUBLAS),
     (REDUCTION, "Reductions", [_BANDWIDTH, _OF_COPY], _NEAR_COPY),

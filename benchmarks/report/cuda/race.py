@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import torch
 
 from ..results import MEMORY, OURS, Entry, Row
-from .cases import LINALG, MATMUL, SMALL, Case, Input
+from .cases import FOURIER, LINALG, MATMUL, SMALL, Case, Input
 from .library import ContenderError, Library
 
 PYTORCH = "PyTorch"
@@ -80,7 +80,7 @@ def _forms(case: Case, inputs: list[torch.Tensor], expected: torch.Tensor, byte_
     forms = [_Form(OURS, case.operation, inputs, expected, case.tolerance)]
     if case.operation.startswith("matmul"):
         forms.append(_Form(CUBLAS, case.operation, inputs, expected, case.tolerance))
-    elif case.group not in (LINALG, SMALL):
+    elif case.group not in (FOURIER, LINALG, SMALL):
         # A copy reads and writes each byte, so half as many make the same traffic.
         source = Input((byte_count // 2,), torch.uint8, bound=256).make(expected.device.type)
         forms.append(_Form(MEMORY, "copy", [source], source, 0))

@@ -19,7 +19,9 @@ struct FourierJob {
   [[nodiscard]] bool has_real_target() const { return kind == FourierKind::to_real; }
   [[nodiscard]] bool is_real() const { return has_real_source() || has_real_target(); }
   [[nodiscard]] bool is_inverse() const { return kind == FourierKind::inverse || has_real_target(); }
-  [[nodiscard]] std::int64_t length() const { return (has_real_source() ? source_layout : target_layout).shape()[axis]; }
+  [[nodiscard]] std::int64_t length() const {
+    return (has_real_source() ? source_layout : target_layout).shape()[axis];
+  }
 
   const char* op;
   FourierKind kind;

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstdint>
 
+#include "tenspan/cpu/fft/sliding.hpp"
 #include "tenspan/fft/frames.hpp"
 #include "tenspan/fft/transform.hpp"
 #include "tenspan/ops/matmul.hpp"
@@ -41,7 +42,12 @@ class SlidingSums {
   using Result = Tensor<T, Dense<S>>;
 
   SlidingSums(const char* op, Line signal, Line kernel, std::int64_t first, std::int64_t count)
-      : op_(op), signal_(std::move(signal)), kernel_(std::move(kernel)), taps_(kernel_.size()), first_(first), count_(count) {}
+      : op_(op),
+        signal_(std::move(signal)),
+        kernel_(std::move(kernel)),
+        taps_(kernel_.size()),
+        first_(first),
+        count_(count) {}
 
   [[nodiscard]] Result find([[maybe_unused]] ConvolveMethod method) const {
     if constexpr (Inexact<T>) {
@@ -59,7 +65,9 @@ class SlidingSums {
 
   static bool is_finite(const Line& values) { return read_item(all(isfinite(values))); }
 
-  [[nodiscard]] Result allocate(std::int64_t count) const { return allocate_tensor<T, S>(op_, {count}, signal_.device()); }
+  [[nodiscard]] Result allocate(std::int64_t count) const {
+    return allocate_tensor<T, S>(op_, {count}, signal_.device());
+  }
 
   /// The samples that so many sums from the `begin`th on are made of, with zeros past both ends of the signal.
   [[nodiscard]] Line samples_for(std::int64_t begin, std::int64_t sums) const {
@@ -76,12 +84,20 @@ class SlidingSums {
     const std::int64_t chunk = std::max<std::int64_t>(HostAccessible<S> ? chunk_terms : chunk_terms / taps_, 1);
     for (std::int64_t begin = 0; begin < count_; begin += chunk) {
       const auto part = sums.slice(range(begin, begin + chunk));
-      matmul(frames_of(samples_for(begin, part.size()), taps_, 1), weights, into(part));
+      write_sums(part, samples_for(begin, part.size()), weights);
     }
     if constexpr (Inexact<T>) {
       if (!is_finite(weights)) redo_ends(sums, weights);
     }
     return sums;
+  }
+
+  void write_sums(const Result& sums, const Line& samples, const Line& weights) const {
+    if constexpr (HostAccessible<S> && Batchable<T>) {
+      if (taps_ <= most_sliding_taps)
+        return slide_weights(sums.data(), sums.size(), samples.data(), weights.data(), taps_);
+    }
+    matmul(frames_of(samples, taps_, 1), weights, into(sums));
   }
 
   /// The zeros past the signal's ends are no terms, though their products with such weights are NaN.
@@ -101,7 +117,7 @@ class SlidingSums {
   }
 
   [[nodiscard]] bool is_quicker_by_fft() const {
-    constexpr double terms_per_butterfly = 4;
+    constexpr double terms_per_butterfly = Complex<T> ? 2 : 6;
     constexpr double terms_to_start = 50'000;
     const auto length = static_cast<double>(block());
     const auto blocks = static_cast<double>(divide_up(count_, block() - taps_ + 1));
@@ -142,10 +158,11 @@ class SlidingSums {
 
 /// Where the shorter line's length is even, the middle sums start at one of two places: the later if `leans_late`.
 template <class T, class S>
-Tensor<T, Dense<S>> convolve_lines(const char* op, Tensor<const T, Dense<S>> a, Tensor<const T, Dense<S>> b, ConvolveMode mode,
-                                   ConvolveMethod method, bool leans_late) {
+Tensor<T, Dense<S>> convolve_lines(const char* op, Tensor<const T, Dense<S>> a, Tensor<const T, Dense<S>> b,
+                                   ConvolveMode mode, ConvolveMethod method, bool leans_late) {
   if (a.rank() != 1 || b.rank() != 1 || a.empty() || b.empty())
-    fail<ShapeError>("{}: both operands must have one axis and some elements, not shapes {} and {}", op, a.shape(), b.shape());
+    fail<ShapeError>("{}: both operands must have one axis and some elements, not shapes {} and {}", op, a.shape(),
+                     b.shape());
   check_same_device(op, a.device(), b.device());
   if (a.size() < b.size()) std::swap(a, b);
   const std::int64_t extra = b.size() - 1;
@@ -167,22 +184,24 @@ inline namespace TENSPAN_BUILD {
 /// The convolution of two lines of one element type: sum k of the full result is that of `a[i] * b[k - i]`. Throws
 /// ShapeError if either is empty or is not a line.
 template <DenseOperand A, DenseOperand B, Destination Out = NewResult>
-auto convolve(const A& a, const B& b, ConvolveMode mode = ConvolveMode::full, ConvolveMethod method = ConvolveMethod::quickest,
-              const Out& out = {}) {
+auto convolve(const A& a, const B& b, ConvolveMode mode = ConvolveMode::full,
+              ConvolveMethod method = ConvolveMethod::quickest, const Out& out = {}) {
   using T = detail::compute_t<element_t<A>>;
   return detail::deliver_as<element_t<A>>(
-      "convolve", detail::convolve_lines("convolve", detail::as_type<T>(a), detail::beside<T, A>(b), mode, method, false), out);
+      "convolve",
+      detail::convolve_lines("convolve", detail::as_type<T>(a), detail::beside<T, A>(b), mode, method, false), out);
 }
 
 /// The cross-correlation: for each shift k, the sum of `a[i + k] * conj(b[i])`. As in NumPy, the usual mode is `valid`.
 template <DenseOperand A, DenseOperand B, Destination Out = NewResult>
-auto correlate(const A& a, const B& b, ConvolveMode mode = ConvolveMode::valid, ConvolveMethod method = ConvolveMethod::quickest,
-               const Out& out = {}) {
+auto correlate(const A& a, const B& b, ConvolveMode mode = ConvolveMode::valid,
+               ConvolveMethod method = ConvolveMethod::quickest, const Out& out = {}) {
   using T = detail::compute_t<element_t<A>>;
   detail::TensorLike<A, const T> kernel = detail::beside<T, A>(b).flip();
   if constexpr (detail::Complex<T>) kernel = conj(kernel);
   return detail::deliver_as<element_t<A>>(
-      "correlate", detail::convolve_lines("correlate", detail::as_type<T>(a), kernel, mode, method, a.size() < b.size()), out);
+      "correlate",
+      detail::convolve_lines("correlate", detail::as_type<T>(a), kernel, mode, method, a.size() < b.size()), out);
 }
 
 }  // namespace TENSPAN_BUILD

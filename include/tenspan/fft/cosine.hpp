@@ -75,11 +75,13 @@ class CosineLines {
 
   template <bool ToSpectrum>
   TurnSpectrum<T, ToSpectrum> turning(T* coefficients, T orthonormal_factor) const {
-    return {lines_, reinterpret_cast<T*>(spectra_.data()), coefficients, turns_.data(), is_orthonormal_ ? orthonormal_factor : 1};
+    return {lines_, reinterpret_cast<T*>(spectra_.data()), coefficients, turns_.data(),
+            is_orthonormal_ ? orthonormal_factor : 1};
   }
 
   void each_stretch(const auto& function) const {
-    each_index_kernel(typename S::backend{}, spectra_.device(), spectra_.size() / lines_.places() * lines_.stretches(), function);
+    each_index_kernel(typename S::backend{}, spectra_.device(), spectra_.size() / lines_.places() * lines_.stretches(),
+                      function);
   }
 
   const char* op_;
@@ -100,9 +102,11 @@ void write_cosines(const FourierSteps& steps, const fft::CosineOptions& options,
   const double scale = steps.scale / (is_orthonormal ? std::numbers::sqrt2 : (divides ? 2 : 1));
   const auto given = ascontiguousarray(source.moveaxis(options.axis, -1));
   const auto wanted = target.moveaxis(options.axis, -1);
-  const auto result = wanted.is_contiguous() ? as_tensor(wanted) : allocate_tensor<T, S>(steps.op, wanted.shape(), wanted.device());
+  const auto result =
+      wanted.is_contiguous() ? as_tensor(wanted) : allocate_tensor<T, S>(steps.op, wanted.shape(), wanted.device());
   const CosineLines<T, S> lines(steps.op, wanted.shape(), wanted.device(), scale, is_orthonormal);
-  (options.type == 2) != is_inverse ? lines.of_type_2(result.tensor_span(), given.data()) : lines.of_type_3(result.tensor_span(), given.data());
+  (options.type == 2) != is_inverse ? lines.of_type_2(result.tensor_span(), given.data())
+                                    : lines.of_type_3(result.tensor_span(), given.data());
   if (!wanted.is_contiguous()) copy(result, into(wanted));
 }
 

@@ -31,7 +31,8 @@ template <DenseOperand A>
 auto overlapped(const A& frames, std::int64_t hop) {
   const std::int64_t count = frames.extent(-2);
   const std::int64_t pieces = divide_up(frames.extent(-1), hop);
-  const auto total = zeros<element_t<A>, space_t<A>>(frames.shape().with(-2, count + pieces - 1).with(-1, hop), NewResult{frames.device()});
+  const auto total = zeros<element_t<A>, space_t<A>>(frames.shape().with(-2, count + pieces - 1).with(-1, hop),
+                                                     NewResult{frames.device()});
   for (std::int64_t piece = 0; piece < pieces; ++piece) {
     const auto part = frames.slice_axis(-1, range(piece * hop, (piece + 1) * hop));
     const auto target = total.slice_axis(-2, range(piece, piece + count)).slice_axis(-1, range(0, part.extent(-1)));

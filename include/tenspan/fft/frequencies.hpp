@@ -12,7 +12,8 @@ namespace tenspan::detail::inline TENSPAN_BUILD {
 
 /// The first `count` frequencies. Those from `first_negative` on are negative.
 template <class T, class S, Destination Out>
-auto sample_frequencies(const char* op, std::int64_t length, double spacing, std::int64_t count, std::int64_t first_negative, const Out& out) {
+auto sample_frequencies(const char* op, std::int64_t length, double spacing, std::int64_t count,
+                        std::int64_t first_negative, const Out& out) {
   static_assert(RealFloat<T>, "frequencies need a real floating-point type");
   if (length < 1 || spacing == 0 || !std::isfinite(spacing))
     fail<ValueError>("{}: {} samples at a spacing of {} have no frequencies", op, length, spacing);

@@ -53,13 +53,16 @@ struct Segmenting {
   [[gnu::noinline]] Segmenting(const char* op, const fft::ShortTimeOptions& options, const Shape& window) {
     check_is_line(op, "the window", window);
     segment = options.segment.value_or(window[0]);
-    if (segment != window[0] || segment == 0) fail<ShapeError>("{}: a window of {} samples cannot taper segments of {}", op, window[0], segment);
+    if (segment != window[0] || segment == 0)
+      fail<ShapeError>("{}: a window of {} samples cannot taper segments of {}", op, window[0], segment);
     const std::int64_t overlap = options.overlap.value_or(segment / 2);
-    if (overlap < 0 || overlap >= segment) fail<ValueError>("{}: segments of {} samples cannot overlap by {}", op, segment, overlap);
+    if (overlap < 0 || overlap >= segment)
+      fail<ValueError>("{}: segments of {} samples cannot overlap by {}", op, segment, overlap);
     hop = segment - overlap;
     length = options.length.value_or(segment);
     if (length < segment) fail<ValueError>("{}: the length {} is less than the segment's {}", op, length, segment);
-    if (!(options.rate > 0) || std::isinf(options.rate)) fail<ValueError>("{}: the rate must be positive and finite, not {}", op, options.rate);
+    if (!(options.rate > 0) || std::isinf(options.rate))
+      fail<ValueError>("{}: the rate must be positive and finite, not {}", op, options.rate);
     border = options.centered ? segment / 2 : 0;
   }
 
@@ -77,7 +80,8 @@ struct Segmenting {
 template <DenseOperand A>
 auto sum_of_window(const char* op, const A& window) {
   const auto total = read_item(sum(window));
-  if (total == 0 || !std::isfinite(total)) fail<ValueError>("{}: the window's sum is {}, so it cannot scale a spectrum", op, total);
+  if (total == 0 || !std::isfinite(total))
+    fail<ValueError>("{}: the window's sum is {}, so it cannot scale a spectrum", op, total);
   return total;
 }
 
@@ -90,14 +94,16 @@ auto window_weights(const A& window, std::int64_t frames, std::int64_t hop) {
   const auto inner = sum(fitted<T>("istft", squares, {round_up(window.size(), hop)}).view({-1, hop}), {0});
   const T least = read_item(max(inner)) * T(1e-10);
   if (!(read_item(min(inner)) > least))
-    fail<ValueError>("istft: windows of {} samples that are {} apart miss some samples; let them overlap more", window.size(), hop);
+    fail<ValueError>("istft: windows of {} samples that are {} apart miss some samples; let them overlap more",
+                     window.size(), hop);
   const auto weights = overlapped(squares.broadcast_to({frames, window.size()}), hop);
   return where(greater(weights, least), weights, std::numeric_limits<T>::infinity());
 }
 
 template <DenseOperand A>
 auto usual_window(const A& a, const fft::ShortTimeOptions& options) {
-  return fft::hann<fourier_t<A>, space_t<A>>(options.segment.value_or(Segmenting::usual_segment), fft::Window::periodic, NewResult{a.device()});
+  return fft::hann<fourier_t<A>, space_t<A>>(options.segment.value_or(Segmenting::usual_segment), fft::Window::periodic,
+                                             NewResult{a.device()});
 }
 
 }  // namespace tenspan::detail::inline TENSPAN_BUILD
@@ -109,13 +115,15 @@ template <DenseOperand A, DenseOperand Taper>
 auto stft(const A& signal, const Taper& window, const ShortTimeOptions& options = {}) {
   using T = detail::fourier_t<A>;
   using S = space_t<A>;
-  static_assert(!detail::Complex<element_t<A>> && !detail::Complex<element_t<Taper>>, "stft takes a real signal and a real window");
+  static_assert(!detail::Complex<element_t<A>> && !detail::Complex<element_t<Taper>>,
+                "stft takes a real signal and a real window");
   const detail::Segmenting cuts("stft", options, window.shape());
   if (signal.rank() == 0) detail::fail<ShapeError>("stft: a tensor with no axes is not a signal");
   const std::int64_t frames = cuts.frames_for(signal.extent(-1));
   const auto taper = detail::as_type<T>(window);
   const auto padded = detail::among_zeros<T>("stft", signal, cuts.border, cuts.samples_in(frames));
-  const auto tapered = multiply(detail::frames_of(padded, cuts.segment, cuts.hop), divide(taper, detail::sum_of_window("stft", taper)));
+  const auto tapered =
+      multiply(detail::frames_of(padded, cuts.segment, cuts.hop), divide(taper, detail::sum_of_window("stft", taper)));
   const double first = options.centered ? 0 : static_cast<double>(cuts.segment) / 2;
   const double last = first + static_cast<double>((frames - 1) * cuts.hop);
   const NewResult place{signal.device()};
@@ -138,8 +146,9 @@ auto istft(const A& spectrum, const Taper& window, const ShortTimeOptions& optio
   static_assert(!detail::Complex<element_t<Taper>>, "istft takes a real window");
   const detail::Segmenting cuts("istft", options, window.shape());
   if (spectrum.rank() < 2 || spectrum.extent(-2) != cuts.length / 2 + 1 || spectrum.extent(-1) == 0) {
-    detail::fail<ShapeError>("istft: these options need a spectrum of shape (..., {}, times), not {}; give it those of stft",
-                             cuts.length / 2 + 1, spectrum.shape());
+    detail::fail<ShapeError>(
+        "istft: these options need a spectrum of shape (..., {}, times), not {}; give it those of stft",
+        cuts.length / 2 + 1, spectrum.shape());
   }
   const std::int64_t frames = spectrum.extent(-1);
   const auto taper = detail::as_type<T>(window);

@@ -23,14 +23,15 @@ using fourier_t = real_t<statistic_t<A>>;
 class FourierSteps {
  public:
   /// With neither axes nor a shape, it takes the last `usual_count` axes.
-  [[gnu::noinline]] FourierSteps(const char* name, FourierKind what, const Shape& given, const fft::AxesOptions& options,
-                                 std::int64_t usual_count)
+  [[gnu::noinline]] FourierSteps(const char* name, FourierKind what, const Shape& given,
+                                 const fft::AxesOptions& options, std::int64_t usual_count)
       : op(name), kind(what), axes(options.axes), signal(given) {
     if (axes.empty()) choose_last_axes(options.shape.empty() ? usual_count : options.shape.size());
     if (!options.shape.empty() && options.shape.size() != axes.size())
       fail<ShapeError>("{}: shape {} does not have one length for each of the axes {}", op, options.shape, axes);
     static_cast<void>(AxisSet(op, axes, given.size()));
-    for (std::int64_t index = 0; index < axes.size(); ++index) axes[index] = Axis(axes[index]).resolve(op, given.size());
+    for (std::int64_t index = 0; index < axes.size(); ++index)
+      axes[index] = Axis(axes[index]).resolve(op, given.size());
     if (kind == FourierKind::to_real) signal[axes[-1]] = 2 * std::max<std::int64_t>(given[axes[-1]] - 1, 0);
     for (std::int64_t index = 0; index < options.shape.size(); ++index) signal[axes[index]] = options.shape[index];
     checked_size(op, signal);
@@ -39,7 +40,10 @@ class FourierSteps {
 
   FourierSteps(const char* name, FourierKind what, const Shape& given, const fft::Options& options)
       : FourierSteps(name, what, given,
-                     {options.length ? Shape{*options.length} : Shape{}, {options.axis.resolve(name, given.size())}, options.norm}, 1) {}
+                     {options.length ? Shape{*options.length} : Shape{},
+                      {options.axis.resolve(name, given.size())},
+                      options.norm},
+                     1) {}
 
   [[nodiscard]] Shape source_shape() const { return kind == FourierKind::to_real ? half_spectrum() : signal; }
   [[nodiscard]] Shape result_shape() const { return kind == FourierKind::from_real ? half_spectrum() : signal; }
@@ -62,7 +66,8 @@ class FourierSteps {
   void find_scale(fft::Norm norm) {
     double size = 1;
     for (const std::int64_t axis : axes) {
-      if (signal[axis] < 1) fail<ShapeError>("{}: the signal has shape {}, and so no length along axis {}", op, signal, axis);
+      if (signal[axis] < 1)
+        fail<ShapeError>("{}: the signal has shape {}, and so no length along axis {}", op, signal, axis);
       size *= static_cast<double>(signal[axis]);
     }
     const bool is_inverse = kind == FourierKind::inverse || kind == FourierKind::to_real;
@@ -81,7 +86,8 @@ TensorLike<A, const T> fitted(const char* op, const A& a, const Shape& shape) {
   const auto padded = allocate_tensor<T, space_t<A>>(op, shape, a.device());
   copy(0, into(padded));
   auto corner = padded;
-  for (std::int64_t axis = 0; axis < shape.size(); ++axis) corner = corner.slice_axis(axis, range(0, kept.shape()[axis]));
+  for (std::int64_t axis = 0; axis < shape.size(); ++axis)
+    corner = corner.slice_axis(axis, range(0, kept.shape()[axis]));
   astype<T>(kept, into(corner));
   return padded;
 }
@@ -97,15 +103,18 @@ void transform_axis(const char* op, FourierKind kind, std::int64_t axis, double 
 
 /// The last axis goes first, and the others follow in place.
 template <class T, class From, class S>
-void write_transform(const FourierSteps& steps, const TensorSpan<std::complex<T>, S>& target, const TensorSpan<const From, S>& source) {
+void write_transform(const FourierSteps& steps, const TensorSpan<std::complex<T>, S>& target,
+                     const TensorSpan<const From, S>& source) {
   transform_axis(steps.op, steps.kind, steps.axes[-1], steps.scale, target, source);
   const FourierKind kind = steps.kind == FourierKind::inverse ? FourierKind::inverse : FourierKind::forward;
-  for (std::int64_t index = steps.axes.size() - 2; index >= 0; --index) transform_axis(steps.op, kind, steps.axes[index], 1, target, target);
+  for (std::int64_t index = steps.axes.size() - 2; index >= 0; --index)
+    transform_axis(steps.op, kind, steps.axes[index], 1, target, target);
 }
 
 /// The real axis goes last.
 template <std::floating_point T, class S>
-void write_transform(const FourierSteps& steps, const TensorSpan<T, S>& target, TensorSpan<const std::complex<T>, S> source) {
+void write_transform(const FourierSteps& steps, const TensorSpan<T, S>& target,
+                     TensorSpan<const std::complex<T>, S> source) {
   Tensor<std::complex<T>, Dense<S>> between;
   if (steps.axes.size() > 1) between = allocate_tensor<std::complex<T>, S>(steps.op, source.shape(), source.device());
   for (std::int64_t index = 0; index + 1 < steps.axes.size(); ++index) {
@@ -127,8 +136,9 @@ auto fourier_transform(const char* op, const A& a, const Out& out, const Options
   const auto kernel = [&](const TensorSpan<To, space_t<A>>& target) {
     if (!target.empty()) write_transform(steps, target, source.const_tensor_span());
   };
-  return produce<To, space_t<A>>(op, out, steps.result_shape(), std::same_as<From, To> ? InPlace::allowed : InPlace::never,
-                                 kernel, source.const_tensor_span());
+  return produce<To, space_t<A>>(op, out, steps.result_shape(),
+                                 std::same_as<From, To> ? InPlace::allowed : InPlace::never, kernel,
+                                 source.const_tensor_span());
 }
 
 }  // namespace tenspan::detail::inline TENSPAN_BUILD

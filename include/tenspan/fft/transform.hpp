@@ -9,7 +9,8 @@ namespace tenspan::detail {
 
 /// The options for the other direction that scale as these do.
 inline fft::Options in_other_direction(fft::Options options) {
-  if (options.norm != fft::Norm::ortho) options.norm = options.norm == fft::Norm::forward ? fft::Norm::backward : fft::Norm::forward;
+  if (options.norm != fft::Norm::ortho)
+    options.norm = options.norm == fft::Norm::forward ? fft::Norm::backward : fft::Norm::forward;
   return options;
 }
 
@@ -93,13 +94,16 @@ auto irfftn(const A& a, const AxesOptions& options = {}, const Out& out = {}) {
 template <DenseOperand A, Destination Out = NewResult>
 auto hfft(const A& a, const Options& options = {}, const Out& out = {}) {
   const auto conjugates = conj(detail::as_type<std::complex<detail::fourier_t<A>>>(a));
-  return detail::fourier_transform<detail::FourierKind::to_real>("hfft", conjugates, out, detail::in_other_direction(options));
+  return detail::fourier_transform<detail::FourierKind::to_real>("hfft", conjugates, out,
+                                                                 detail::in_other_direction(options));
 }
 
 /// The inverse of `hfft`.
 template <DenseOperand A, Destination Out = NewResult>
 auto ihfft(const A& a, const Options& options = {}, const Out& out = {}) {
-  return conj(detail::fourier_transform<detail::FourierKind::from_real>("ihfft", a, NewResult{}, detail::in_other_direction(options)), out);
+  return conj(detail::fourier_transform<detail::FourierKind::from_real>("ihfft", a, NewResult{},
+                                                                        detail::in_other_direction(options)),
+              out);
 }
 
 }  // namespace tenspan::fft::inline TENSPAN_BUILD

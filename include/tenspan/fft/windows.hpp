@@ -24,7 +24,8 @@ namespace tenspan::detail::inline TENSPAN_BUILD {
 
 /// `height` takes a place from -1 at the start to 0 in the middle.
 template <class T, class S, Destination Out>
-auto window_of(const char* op, std::int64_t length, fft::Window kind, FunctionRef<double(double)> height, const Out& out) {
+auto window_of(const char* op, std::int64_t length, fft::Window kind, FunctionRef<double(double)> height,
+               const Out& out) {
   static_assert(RealFloat<T>, "a window needs a real floating-point type");
   checked_size(op, {length});
   const std::int64_t period = kind == fft::Window::periodic ? length : length - 1;

@@ -38,7 +38,9 @@ struct FoldSamples {
     const HalfLines::Stretch own = lines.stretch(index, length - length / 2);
     const T* const from = source + own.line * length;
     T* const to = target + own.line * length;
-    const auto move = [&](std::int64_t plain, std::int64_t folded) { to[Undoes ? plain : folded] = from[Undoes ? folded : plain]; };
+    const auto move = [&](std::int64_t plain, std::int64_t folded) {
+      to[Undoes ? plain : folded] = from[Undoes ? folded : plain];
+    };
     for (std::int64_t place = own.begin; place < own.end; ++place) {
       move(2 * place, place);
       if (2 * place + 1 < length) move(2 * place + 1, length - 1 - place);

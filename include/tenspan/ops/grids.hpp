@@ -62,7 +62,8 @@ auto repeat(const A& a, const Counts& counts, Axis axis, const Out& out = {}) {
   const auto each = detail::as_type<std::int64_t>(detail::checked_indices<space_t<A>>(counts));
   if (each.size() == 1 && each.rank() <= 1) return repeat(a, detail::read_item(each), along, out);
   if (each.shape() != Shape{a.shape()[along]})
-    detail::fail<ShapeError>("repeat: counts of shape {} do not fit axis {} of shape {}", each.shape(), along, a.shape());
+    detail::fail<ShapeError>("repeat: counts of shape {} do not fit axis {} of shape {}", each.shape(), along,
+                             a.shape());
   return detail::take_along("repeat", a, detail::repeated_positions(each), along, out);
 }
 
@@ -78,12 +79,15 @@ auto meshgrid(GridOrder order, const A& first, const More&... more) {
   constexpr std::int64_t rank = 1 + sizeof...(More);
   const std::array lines{detail::flattened("meshgrid", detail::beside<element_t<A>, A>(first)),
                          detail::flattened("meshgrid", detail::beside<element_t<A>, A>(more))...};
-  const auto axis_of = [&](std::int64_t line) { return order == GridOrder::xy && rank > 1 && line < 2 ? 1 - line : line; };
+  const auto axis_of = [&](std::int64_t line) {
+    return order == GridOrder::xy && rank > 1 && line < 2 ? 1 - line : line;
+  };
   Shape shape;
   for (std::int64_t axis = 0; axis < rank; ++axis) shape.push_back(lines.data()[axis_of(axis)].size());
   std::array<detail::TensorLike<A>, 1 + sizeof...(More)> grids;
   for (std::int64_t line = 0; line < rank; ++line)
-    grids.data()[line] = detail::cloned("meshgrid", detail::laid_along(lines.data()[line], axis_of(line), rank).broadcast_to(shape));
+    grids.data()[line] =
+        detail::cloned("meshgrid", detail::laid_along(lines.data()[line], axis_of(line), rank).broadcast_to(shape));
   return grids;
 }
 
@@ -104,7 +108,8 @@ auto diag(const A& a, std::int64_t offset = 0, const Out& out = {}) {
     copy(0, into(target));
     copy(source, into(target.diagonal(offset)));
   };
-  const std::int64_t side = detail::checked_add("diag", a.size(), detail::checked_multiply("diag", offset, offset < 0 ? -1 : 1));
+  const std::int64_t side =
+      detail::checked_add("diag", a.size(), detail::checked_multiply("diag", offset, offset < 0 ? -1 : 1));
   return detail::produce<T, space_t<A>>("diag", out, {side, side}, detail::InPlace::never, kernel, source);
 }
 
@@ -114,7 +119,8 @@ template <Element T = float, DenseOperand Labels, Destination Out = NewResult>
 auto one_hot(const Labels& labels, std::int64_t classes, const Out& out = {}) {
   const auto places = detail::checked_indices<space_t<Labels>>(labels);
   detail::check_below("one_hot", places, classes);
-  auto result = detail::filled<T, space_t<Labels>>("one_hot", labels.shape().joined(classes), 0, on_device(labels.device()));
+  auto result =
+      detail::filled<T, space_t<Labels>>("one_hot", labels.shape().joined(classes), 0, on_device(labels.device()));
   detail::scatter_with<detail::Overwrite>("one_hot", result, places.unsqueeze(-1), 1, -1, into(result));
   return detail::deliver("one_hot", std::move(result), out);
 }

@@ -77,8 +77,7 @@ class Binned {
     if (edges.rank() != 1 || edges.size() < 2)
       fail<ShapeError>("{}: the edges have shape {}, not one axis of two or more", op_, edges.shape());
     check_same_device(op_, values_.device(), edges.device());
-    if (!is_rising(edges))
-      fail<ValueError>("{}: the edges do not rise throughout", op_);
+    if (!is_rising(edges)) fail<ValueError>("{}: the edges do not rise throughout", op_);
   }
 
   [[nodiscard]] std::pair<double, double> range_of_values() const {
@@ -91,7 +90,8 @@ class Binned {
     if (even.count < 1) fail<ValueError>("{}: there must be a bin, not {}", op_, even.count);
     auto [low, high] = even.limits ? *even.limits : range_of_values();
     if (!(low <= high) || !std::isfinite(high - low))
-      fail<ValueError>("{}: the range from {} to {} is not finite and rising; give one as {bins, low, high}", op_, low, high);
+      fail<ValueError>("{}: the range from {} to {} is not finite and rising; give one as {bins, low, high}", op_, low,
+                       high);
     const double margin = low == high ? 0.5 : 0;
     edges = linspace<T, S>(low - margin, high + margin, checked_add(op_, even.count, 1), on_device(values_.device()));
     const double bins_per_unit = static_cast<double>(even.count) / (high - low + 2 * margin);
@@ -135,7 +135,8 @@ template <DenseOperand A, class Bins = EvenBins, DenseOperand... Weights>
 auto histogram(const A& a, const Bins& bins = {}, const Weights&... weights) {
   const detail::Binned<detail::real_statistic_t<A>, space_t<A>> binned("histogram", a, bins);
   const auto totals = detail::tally("histogram", binned.bins, binned.count() + 1, a.shape(), weights...);
-  return Histogram<detail::tally_t<Weights...>, detail::real_statistic_t<A>, space_t<A>>{totals.slice(range({}, -1)), binned.edges};
+  return Histogram<detail::tally_t<Weights...>, detail::real_statistic_t<A>, space_t<A>>{totals.slice(range({}, -1)),
+                                                                                         binned.edges};
 }
 
 /// Counts points by their bins in `x` and in `y`, each given as for `histogram`. A tensor of weights may follow.

@@ -62,7 +62,8 @@ auto join(const char* op, const Operands& operands, Axis along, bool stacking, c
 
 /// Joins tensors that are first given at least `rank` axes, by new ones at `added`.
 template <OperandList Operands, Destination Out>
-auto join_with_rank(const char* op, const Operands& operands, std::int64_t rank, Axis added, std::int64_t axis, const Out& out) {
+auto join_with_rank(const char* op, const Operands& operands, std::int64_t rank, Axis added, std::int64_t axis,
+                    const Out& out) {
   std::vector<decltype(as_tensor(*operands.begin()))> pieces;
   for (const auto& operand : operands) {
     auto& piece = pieces.emplace_back(as_tensor(operand));
@@ -114,14 +115,14 @@ auto stack(std::initializer_list<A> operands, Axis axis = 0, const Out& out = {}
   return detail::join("stack", operands, axis, true, out);
 }
 
-#define TENSPAN_STACKING(name, ...) \
+#define TENSPAN_STACKING(name, ...)                                    \
   template <detail::OperandList Operands, Destination Out = NewResult> \
-  auto name(const Operands& operands, const Out& out = {}) { \
-    return detail::join_with_rank(#name, operands, __VA_ARGS__, out); \
-  } \
-  template <DenseOperand A, Destination Out = NewResult> \
-  auto name(std::initializer_list<A> operands, const Out& out = {}) { \
-    return detail::join_with_rank(#name, operands, __VA_ARGS__, out); \
+  auto name(const Operands& operands, const Out& out = {}) {           \
+    return detail::join_with_rank(#name, operands, __VA_ARGS__, out);  \
+  }                                                                    \
+  template <DenseOperand A, Destination Out = NewResult>               \
+  auto name(std::initializer_list<A> operands, const Out& out = {}) {  \
+    return detail::join_with_rank(#name, operands, __VA_ARGS__, out);  \
   }
 
 /// Joins a list or a range of tensors side by side: along the second axis, or along the only one.

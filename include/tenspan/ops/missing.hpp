@@ -99,7 +99,8 @@ struct Replace {
     } else {
       using T = lane_t<V>;
       const V finite = choose(value == V(-infinity<T>), V(static_cast<T>(below)), value);
-      return choose(is_nan(value), V(static_cast<T>(missing)), choose(value == V(infinity<T>), V(static_cast<T>(above)), finite));
+      return choose(is_nan(value), V(static_cast<T>(missing)),
+                    choose(value == V(infinity<T>), V(static_cast<T>(above)), finite));
     }
   }
 
@@ -167,7 +168,8 @@ auto nanquantile(const A& a, double fraction, const Axes& axes, const Options&..
     const detail::AxisSet reduced(op, axes, a.rank());
     const auto lines = detail::reduced_lines(op, detail::as_type<detail::statistic_t<A>>(a), reduced);
     const auto found = detail::quantile_of_present(op, lines, fraction);
-    return detail::deliver_reduced<element_t<A>>(op, found.view(detail::reduced_shape(a.shape(), reduced, true)), axes, options...);
+    return detail::deliver_reduced<element_t<A>>(op, found.view(detail::reduced_shape(a.shape(), reduced, true)), axes,
+                                                 options...);
   } else {
     return detail::one_quantile(op, a, fraction, axes, options...);
   }

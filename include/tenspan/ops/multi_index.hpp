@@ -34,7 +34,8 @@ struct Addressed {
     Shape shape;
     LayoutBuilder leading;
     for (const auto& index : indices) {
-      if (leading.shape.size() == span.rank()) fail<IndexError>("{}: there are more indices than shape {} has axes", op, span.shape());
+      if (leading.shape.size() == span.rank())
+        fail<IndexError>("{}: there are more indices than shape {} has axes", op, span.shape());
       leading.add_from(span.layout(), leading.shape.size());
       shape = broadcast_shapes(op, shape, index.shape());
     }
@@ -52,7 +53,8 @@ struct Addressed {
   void add(const char* op, const IndexedAxis& axis, const TensorSpan<const Index, S>& indices, bool only_checks) {
     check_same_device(op, places.device(), indices.device());
     check_indices_kernel(typename S::backend{}, op, axis, indices);
-    if (!only_checks) apply_into<std::int64_t, S>(op, AddOffset{axis}, into(places), places.shape(), const_span(places), indices);
+    if (!only_checks)
+      apply_into<std::int64_t, S>(op, AddOffset{axis}, into(places), places.shape(), const_span(places), indices);
   }
 
   TensorSpan<T, S> elements;
@@ -65,7 +67,8 @@ Tensor<const T, Dense<S>> values_apart(const char* op, const Into<T, S>& out, co
   auto values = as_values<T, S>(op, given, out.span.device());
   check_broadcasts_to(op, values.shape(), shape);
   const CheckedInput input = checked_input(const_span(values));
-  if (!check_output(op, checked_input(out.span), out.span.shape(), InPlace::never, {&input, 1})) values = cloned(op, values);
+  if (!check_output(op, checked_input(out.span), out.span.shape(), InPlace::never, {&input, 1}))
+    values = cloned(op, values);
   return values.broadcast_to(shape);
 }
 
@@ -77,8 +80,9 @@ void write_at(const char* op, const Into<T, S>& out, const Indices& indices, con
   const auto values = reshaped(op, values_apart(op, out, given, target.places.shape().joined(rest)), shape);
   if (values.empty() || out.span.empty()) return;
   const auto places = laid_along(target.places.view({shape[0]}), 0, shape.size());
-  scatter_kernel(typename S::backend{}, op, [] {}, Combine{}, indexed_axis(target.elements.layout(), 0),
-                 standing_still(op, target.elements, 0, shape[0]), const_span(places), const_span(values));
+  scatter_kernel(
+      typename S::backend{}, op, [] {}, Combine{}, indexed_axis(target.elements.layout(), 0),
+      standing_still(op, target.elements, 0, shape[0]), const_span(places), const_span(values));
 }
 
 /// A view of each slice along the first axis.
@@ -135,9 +139,11 @@ void put_where(A&& a, const Mask& mask, const Values& values) {
   const auto target = into(a).span;
   if constexpr (detail::ScalarOperand<Values>) {
     where(detail::laid_along(flags, 0, a.rank()), values, target, into(target));
-  } else if (const auto merged = detail::reshape_layout("put_where", a.layout(), Shape(mask.size()).joined(a.shape().part(mask.rank(), a.rank())))) {
+  } else if (const auto merged = detail::reshape_layout(
+                 "put_where", a.layout(), Shape(mask.size()).joined(a.shape().part(mask.rank(), a.rank())))) {
     const auto positions = flatnonzero(flags);
-    detail::write_at<detail::Overwrite>("put_where", into(target.view(merged->shape())), std::span(&positions, 1), values);
+    detail::write_at<detail::Overwrite>("put_where", into(target.view(merged->shape())), std::span(&positions, 1),
+                                        values);
   } else {
     detail::write_at<detail::Overwrite>("put_where", into(target), detail::leading_slices(nonzero(flags)), values);
   }
@@ -167,7 +173,8 @@ auto ravel_multi_index(const Indices& indices, const Shape& shape, const Out& ou
   const auto all = detail::as_type<std::int64_t>(detail::checked_indices<space_t<Indices>>(indices));
   detail::checked_size(op, shape);
   if (all.rank() == 0 || all.extent(0) != shape.size())
-    detail::fail<ShapeError>("{}: indices of shape {} do not have a row for each axis of shape {}", op, all.shape(), shape);
+    detail::fail<ShapeError>("{}: indices of shape {} do not have a row for each axis of shape {}", op, all.shape(),
+                             shape);
   auto positions = zeros<std::int64_t, space_t<Indices>>(all.shape().without(0), on_device(all.device()));
   for (std::int64_t axis = 0; axis < shape.size(); ++axis) {
     detail::check_below(op, all.slice(axis), shape[axis]);

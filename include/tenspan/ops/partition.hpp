@@ -46,7 +46,9 @@ Tensor<bool, Dense<S>> found_in_table(const TensorSpan<const T, S>& values, cons
                                       T least, T most) {
   const std::int64_t spread = to_int64(most) - to_int64(least);
   const auto flags = zeros<bool, S>({spread + 2}, on_device(values.device()));
-  const auto entry_of = [&](const auto& numbers) { return apply("isin", Subtract{}, NewResult{}, astype<std::int64_t>(numbers), least); };
+  const auto entry_of = [&](const auto& numbers) {
+    return apply("isin", Subtract{}, NewResult{}, astype<std::int64_t>(numbers), least);
+  };
   put_along_axis(flags, entry_of(members), true, 0);
   return take(flags, apply("isin", Clip{}, NewResult{}, entry_of(values), -1, spread + 1), 0);
 }
@@ -64,7 +66,8 @@ Tensor<bool, Dense<S>> found_among(const TensorSpan<const T, S>& values, const T
     const T least = read_item(tenspan::min(members));
     const T most = read_item(tenspan::max(members));
     const double spread = static_cast<double>(most) - static_cast<double>(least);
-    if (magnitude(static_cast<double>(most)) < 0x1p52 && spread < 8 * static_cast<double>(values.size() + members.size()))
+    if (magnitude(static_cast<double>(most)) < 0x1p52 &&
+        spread < 8 * static_cast<double>(values.size() + members.size()))
       return found_in_table(values, members, least, most);
   }
   const auto sorted = tenspan::sort(members);
@@ -122,9 +125,11 @@ auto digitize(const A& a, const Edges& edges, bool right = false, const Out& out
   detail::check_is_line("digitize", "the edges", given.shape());
   const Side side = right ? Side::left : Side::right;
   if (detail::is_rising(given)) return searchsorted(given, a, side, out);
-  if (!detail::is_rising(given.flip())) detail::fail<ValueError>("digitize: the edges neither rise nor fall throughout");
+  if (!detail::is_rising(given.flip()))
+    detail::fail<ValueError>("digitize: the edges neither rise nor fall throughout");
   auto bins = searchsorted(given.flip(), a, side);
-  return detail::deliver("digitize", detail::apply("digitize", detail::Subtract{}, NewResult{}, given.size(), std::move(bins)), out);
+  return detail::deliver(
+      "digitize", detail::apply("digitize", detail::Subtract{}, NewResult{}, given.size(), std::move(bins)), out);
 }
 
 }  // namespace TENSPAN_BUILD

@@ -68,7 +68,8 @@ auto cross(const A& a, const B& b, const Out& out = {}) {
     }
   };
   const Shape shape = detail::broadcast_shapes("cross", a.shape(), b.shape());
-  auto result = detail::produce<element_t<A>, space_t<A>>("cross", NewResult{}, shape, detail::InPlace::never, kernel, left, right);
+  auto result = detail::produce<element_t<A>, space_t<A>>("cross", NewResult{}, shape, detail::InPlace::never, kernel,
+                                                          left, right);
   return detail::deliver("cross", std::move(result), out);
 }
 
@@ -76,7 +77,8 @@ auto cross(const A& a, const B& b, const Out& out = {}) {
 template <DenseOperand A, DenseOperand B, Destination Out = NewResult>
 auto kron(const A& a, const B& b, const Out& out = {}) {
   const std::int64_t rank = std::max(a.rank(), b.rank());
-  if (2 * rank > max_rank) detail::fail<ShapeError>("kron: shapes {} and {} may have {} axes at most", a.shape(), b.shape(), max_rank / 2);
+  if (2 * rank > max_rank)
+    detail::fail<ShapeError>("kron: shapes {} and {} may have {} axes at most", a.shape(), b.shape(), max_rank / 2);
   auto left = detail::const_span(a).unsqueeze(detail::all_axes(rank - a.rank()));
   auto right = detail::checked_span<element_t<A>, space_t<A>>(b).unsqueeze(detail::all_axes(rank - b.rank()));
   Shape shape;
@@ -94,7 +96,8 @@ auto tensordot(const A& a, const B& b, const Axes& axes_of_a, const Axes& axes_o
   const detail::PairedAxes left(a.shape(), axes_of_a);
   const detail::PairedAxes right(b.shape(), axes_of_b);
   if (left.summed_shape != right.summed_shape) {
-    detail::fail<ShapeError>("tensordot: axes {} of shape {} do not match axes {} of shape {}", axes_of_a, a.shape(), axes_of_b, b.shape());
+    detail::fail<ShapeError>("tensordot: axes {} of shape {} do not match axes {} of shape {}", axes_of_a, a.shape(),
+                             axes_of_b, b.shape());
   }
   const Shape shape = left.kept_shape.joined(right.kept_shape);
   const auto product = detail::multiply_matrices("tensordot", left.matrix_of(detail::const_span(a)),

@@ -42,12 +42,15 @@ void write_uneven_slopes(const Tensor<T, Dense<S>>& slopes, const Tensor<const T
   const auto earlier = [&](const auto& all) { return all.slice_axis(axis - values.rank(), range({}, -1)); };
   const auto later = [&](const auto& all) { return all.slice_axis(axis - values.rank(), range(1, {})); };
   const auto share = divide(earlier(steps), add(earlier(steps), later(steps)));
-  apply("gradient", MultiplyAdd{}, into(slopes.slice_axis(axis, range(1, -1))), subtract(later(between), earlier(between)), share, earlier(between));
-  for (const Range& end : {range(0, 1), range(-1, {})}) copy(between.slice_axis(axis, end), into(slopes.slice_axis(axis, end)));
+  apply("gradient", MultiplyAdd{}, into(slopes.slice_axis(axis, range(1, -1))),
+        subtract(later(between), earlier(between)), share, earlier(between));
+  for (const Range& end : {range(0, 1), range(-1, {})})
+    copy(between.slice_axis(axis, end), into(slopes.slice_axis(axis, end)));
 }
 
 template <class T, class S>
-void write_even_slopes(const Tensor<T, Dense<S>>& slopes, const Tensor<const T, Dense<S>>& values, double step, std::int64_t axis) {
+void write_even_slopes(const Tensor<T, Dense<S>>& slopes, const Tensor<const T, Dense<S>>& values, double step,
+                       std::int64_t axis) {
   const auto write = [&](const Range& target, const Range& later, const Range& earlier, double distance) {
     const auto part = slopes.slice_axis(axis, target);
     subtract(values.slice_axis(axis, later), values.slice_axis(axis, earlier), into(part));
@@ -64,10 +67,13 @@ inline namespace TENSPAN_BUILD {
 
 /// The values at `x` of the straight pieces that join the given points. Throws ValueError if the points ever fall.
 template <DenseOperand A, DenseOperand Points, DenseOperand Values, Destination Out = NewResult>
-auto interp(const A& x, const Points& points, const Values& values, const Extrapolation& outside = {}, const Out& out = {}) {
+auto interp(const A& x, const Points& points, const Values& values, const Extrapolation& outside = {},
+            const Out& out = {}) {
   using T = detail::real_statistic_t<A>;
   if (points.rank() != 1 || points.empty() || points.shape() != values.shape())
-    detail::fail<ShapeError>("interp: points of shape {} and values of shape {} are not two lines of one length, 1 or more", points.shape(), values.shape());
+    detail::fail<ShapeError>(
+        "interp: points of shape {} and values of shape {} are not two lines of one length, 1 or more", points.shape(),
+        values.shape());
   const auto wanted = ascontiguousarray(detail::as_type<T>(x));
   const auto known = ascontiguousarray(detail::beside<T, A>(points));
   const auto heights = ascontiguousarray(detail::beside<T, A>(values));
@@ -75,10 +81,11 @@ auto interp(const A& x, const Points& points, const Values& values, const Extrap
   if (!detail::is_rising(known))
     detail::fail<ValueError>("interp: the points do not rise throughout; put them in order with argsort");
   auto result = detail::allocate_tensor<T, space_t<A>>("interp", x.shape(), x.device());
-  detail::each_run(backend_t<A>{}, x.device(), x.size(), 8,
-                   detail::Interpolation<T>{wanted.data(), known.data(), heights.data(), known.size(),
-                                            static_cast<T>(outside.left.value_or(0)), static_cast<T>(outside.right.value_or(0)),
-                                            outside.left.has_value(), outside.right.has_value(), result.data()});
+  detail::each_run(
+      backend_t<A>{}, x.device(), x.size(), 8,
+      detail::Interpolation<T>{wanted.data(), known.data(), heights.data(), known.size(),
+                               static_cast<T>(outside.left.value_or(0)), static_cast<T>(outside.right.value_or(0)),
+                               outside.left.has_value(), outside.right.has_value(), result.data()});
   return detail::deliver_as<detail::mean_t<element_t<A>>>("interp", std::move(result), out);
 }
 
@@ -88,10 +95,12 @@ template <DenseOperand A, detail::TensorOrScalar Spacing, Destination Out = NewR
 auto gradient(const A& a, const Spacing& spacing, Axis axis, const Out& out = {}) {
   using T = detail::statistic_t<A>;
   const std::int64_t along = axis.resolve("gradient", a.rank());
-  if (a.shape()[along] < 2) detail::fail<ShapeError>("gradient: axis {} of shape {} has fewer than two samples", along, a.shape());
+  if (a.shape()[along] < 2)
+    detail::fail<ShapeError>("gradient: axis {} of shape {} has fewer than two samples", along, a.shape());
   auto slopes = detail::allocate_tensor<T, space_t<A>>("gradient", a.shape(), a.device());
   if constexpr (DenseOperand<Spacing>) {
-    detail::write_uneven_slopes(slopes, detail::as_type<T>(a), detail::steps_along<T>("gradient", a, spacing, along), along);
+    detail::write_uneven_slopes(slopes, detail::as_type<T>(a), detail::steps_along<T>("gradient", a, spacing, along),
+                                along);
   } else {
     detail::write_even_slopes(slopes, detail::as_type<T>(a), static_cast<double>(spacing), along);
   }
@@ -101,7 +110,8 @@ auto gradient(const A& a, const Spacing& spacing, Axis axis, const Out& out = {}
 /// The same for a tensor of one axis.
 template <DenseOperand A, detail::TensorOrScalar Spacing = double, Destination Out = NewResult>
 auto gradient(const A& a, const Spacing& spacing = 1, const Out& out = {}) {
-  if (a.rank() != 1) detail::fail<ShapeError>("gradient: shape {} needs an axis, as in gradient(a, spacing, axis)", a.shape());
+  if (a.rank() != 1)
+    detail::fail<ShapeError>("gradient: shape {} needs an axis, as in gradient(a, spacing, axis)", a.shape());
   return gradient(a, spacing, 0, out);
 }
 
@@ -117,7 +127,8 @@ auto trapezoid(const A& a, const Spacing& spacing = 1, Axis axis = -1, const Out
     multiply(pairs, detail::steps_along<T>("trapezoid", a, spacing, along), into(pairs));
     return detail::deliver_as<Result>("trapezoid", divide(sum(pairs, {along}), 2), out);
   } else {
-    return detail::deliver_as<Result>("trapezoid", multiply(sum(pairs, {along}), static_cast<double>(spacing) / 2), out);
+    return detail::deliver_as<Result>("trapezoid", multiply(sum(pairs, {along}), static_cast<double>(spacing) / 2),
+                                      out);
   }
 }
 
@@ -128,7 +139,8 @@ auto polyval(const Coefficients& coefficients, const X& x, const Out& out = {}) 
   using T = detail::compute_t<Result>;
   detail::check_is_line("polyval", "the coefficients", coefficients.shape());
   const auto terms = detail::as_type<T>(coefficients);
-  const auto points = detail::as_type<T>(detail::as_values<Result, space_t<Coefficients>>("polyval", x, terms.device()));
+  const auto points =
+      detail::as_type<T>(detail::as_values<Result, space_t<Coefficients>>("polyval", x, terms.device()));
   auto total = zeros_like(points);
   for (std::int64_t index = 0; index < terms.size(); ++index) {
     if (index == 0) copy(terms.slice(0), into(total));

@@ -63,7 +63,8 @@ auto average(const A& a, const Weights& weights, const Axes& axes, const Options
   using T = detail::statistic_t<A>;
   static_cast<void>(detail::OnOrdered::admits<element_t<Weights>>());
   const auto spread = detail::weights_for(detail::as_type<T>(weights), a.shape(), axes);
-  const auto totals = weights.rank() == 1 && axes.size() == 1 ? sum(detail::as_type<T>(weights)) : sum(spread, axes, keepdims);
+  const auto totals =
+      weights.rank() == 1 && axes.size() == 1 ? sum(detail::as_type<T>(weights)) : sum(spread, axes, keepdims);
   if (!detail::read_item(tenspan::all(totals))) detail::fail<ValueError>("average: the weights add up to zero");
   const auto means = divide(sum(multiply(detail::as_type<T>(a), spread), axes, keepdims), totals);
   return detail::deliver_reduced<detail::mean_t<element_t<A>>>("average", means, axes, options...);

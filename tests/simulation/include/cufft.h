@@ -17,7 +17,14 @@ enum cufftResult {
   CUFFT_INVALID_SIZE = 8
 };
 
-enum cufftType { CUFFT_R2C = 0x2a, CUFFT_C2R = 0x2c, CUFFT_C2C = 0x29, CUFFT_D2Z = 0x6a, CUFFT_Z2D = 0x6c, CUFFT_Z2Z = 0x69 };
+enum cufftType {
+  CUFFT_R2C = 0x2a,
+  CUFFT_C2R = 0x2c,
+  CUFFT_C2C = 0x29,
+  CUFFT_D2Z = 0x6a,
+  CUFFT_Z2D = 0x6c,
+  CUFFT_Z2Z = 0x69
+};
 
 inline constexpr int CUFFT_FORWARD = -1;
 inline constexpr int CUFFT_INVERSE = 1;
@@ -29,9 +36,10 @@ using cufftDoubleComplex = cuDoubleComplex;
 cufftResult cufftCreate(cufftHandle* plan);
 cufftResult cufftDestroy(cufftHandle plan);
 cufftResult cufftSetAutoAllocation(cufftHandle plan, int allocates);
-cufftResult cufftMakePlanMany64(cufftHandle plan, int rank, long long* lengths, long long* input_extents, long long input_stride,
-                                long long input_distance, long long* output_extents, long long output_stride,
-                                long long output_distance, cufftType type, long long batch, std::size_t* work_bytes);
+cufftResult cufftMakePlanMany64(cufftHandle plan, int rank, long long* lengths, long long* input_extents,
+                                long long input_stride, long long input_distance, long long* output_extents,
+                                long long output_stride, long long output_distance, cufftType type, long long batch,
+                                std::size_t* work_bytes);
 cufftResult cufftSetStream(cufftHandle plan, cudaStream_t stream);
 cufftResult cufftSetWorkArea(cufftHandle plan, void* work);
 cufftResult cufftExecC2C(cufftHandle plan, cufftComplex* input, cufftComplex* output, int direction);

@@ -50,10 +50,12 @@ Values sums_of(const Values& values, int direction) {
   const std::size_t length = values.size();
   Values roots(length);
   for (std::size_t power = 0; power < length; ++power)
-    roots[power] = std::polar(1.0, direction * 2 * std::numbers::pi * static_cast<double>(power) / static_cast<double>(length));
+    roots[power] =
+        std::polar(1.0, direction * 2 * std::numbers::pi * static_cast<double>(power) / static_cast<double>(length));
   Values sums(length);
   for (std::size_t frequency = 0; frequency < length; ++frequency) {
-    for (std::size_t index = 0; index < length; ++index) sums[frequency] += values[index] * roots[index * frequency % length];
+    for (std::size_t index = 0; index < length; ++index)
+      sums[frequency] += values[index] * roots[index * frequency % length];
   }
   return sums;
 }
@@ -63,7 +65,8 @@ template <class From>
 Values read_line(From* source, std::size_t count, std::size_t length, bool is_half) {
   Values values(source, source + count);
   if (!is_half) return values;
-  if (values[0].imag() != 0 || (length % 2 == 0 && values.back().imag() != 0)) fault("cuFFT: the spectrum is not Hermitian");
+  if (values[0].imag() != 0 || (length % 2 == 0 && values.back().imag() != 0))
+    fault("cuFFT: the spectrum is not Hermitian");
   while (values.size() < length) values.push_back(std::conj(values[length - values.size()]));
   std::fill_n(source, count, From(NAN));
   return values;
@@ -92,8 +95,10 @@ cufftResult queued(const char* name, cufftHandle handle, cufftType type, void* i
   return fft_call(name, [&] {
     Plan& plan = plan_of(handle);
     const auto addresses = reinterpret_cast<std::uintptr_t>(input) | reinterpret_cast<std::uintptr_t>(output);
-    require(plan.type == type && plan.work != nullptr, CUFFT_INVALID_PLAN, "the plan is of another type, or has no work area");
-    require(addresses % std::max(sizeof(From), sizeof(To)) == 0, CUFFT_INVALID_VALUE, "the data is not aligned as complex values");
+    require(plan.type == type && plan.work != nullptr, CUFFT_INVALID_PLAN,
+            "the plan is of another type, or has no work area");
+    require(addresses % std::max(sizeof(From), sizeof(To)) == 0, CUFFT_INVALID_VALUE,
+            "the data is not aligned as complex values");
     require(input != output || sizeof(From) == sizeof(To), CUFFT_INVALID_VALUE, "real lines in place need padding");
     require(plan.device == current_device, CUFFT_EXEC_FAILED, "the plan's device is not current");
     plan.last_use = enqueue(resolve(plan.stream, CUFFT_EXEC_FAILED), name, [=] {
@@ -123,12 +128,14 @@ cufftResult cufftSetAutoAllocation(cufftHandle plan, int allocates) {
 }
 
 // NOLINTNEXTLINE(readability-non-const-parameter): the signature is CUDA's
-cufftResult cufftMakePlanMany64(cufftHandle plan, int rank, long long* lengths, long long* input_extents, long long /*input_stride*/,
-                                long long /*input_distance*/, long long* output_extents, long long /*output_stride*/,
-                                long long /*output_distance*/, cufftType type, long long batch, std::size_t* work_bytes) {
+cufftResult cufftMakePlanMany64(cufftHandle plan, int rank, long long* lengths, long long* input_extents,
+                                long long /*input_stride*/, long long /*input_distance*/, long long* output_extents,
+                                long long /*output_stride*/, long long /*output_distance*/, cufftType type,
+                                long long batch, std::size_t* work_bytes) {
   return fft_call(__func__, [&] {
     Plan& made = plan_of(plan);
-    require(rank == 1 && input_extents == nullptr && output_extents == nullptr && !made.allocates, CUFFT_INVALID_VALUE, "this is not simulated");
+    require(rank == 1 && input_extents == nullptr && output_extents == nullptr && !made.allocates, CUFFT_INVALID_VALUE,
+            "this is not simulated");
     require(*lengths > 0 && batch > 0, CUFFT_INVALID_SIZE, "a size is not positive");
     made.type = type;
     made.length = *lengths;

@@ -83,6 +83,30 @@ TENSPAN_INLINE void apply_to_block(const Function& function, Out* target, std::i
     store(target + index, function(load<compute_t<In>>(sources + index)...));
 }
 
+template <class T>
+TENSPAN_INLINE Batch<T> magnitudes_of(const std::complex<T>* values) {
+  const auto low = load<Batch<T>>(reinterpret_cast<const T*>(values));
+  const auto high = load<Batch<T>>(reinterpret_cast<const T*>(values) + Batch<T>::size);
+  Batch<T> reals;
+  Batch<T> imaginaries;
+  reals.parts[0] = every_other_lane<0, T>(low.parts[0], high.parts[0]);
+  imaginaries.parts[0] = every_other_lane<1, T>(low.parts[0], high.parts[0]);
+  return Hypot{}(reals, imaginaries);
+}
+
+/// The magnitudes of a spectrum would otherwise cost more than its transform. The last few are padded, so that none
+/// depends on its place.
+template <std::floating_point T>
+TENSPAN_INLINE void apply_to_block(const Absolute& /*function*/, T* target, std::int64_t length,
+                                   const std::complex<T>* source) {
+  constexpr int lanes = Batch<T>::size;
+  for (; length >= lanes; length -= lanes, source += lanes, target += lanes) store(target, magnitudes_of(source));
+  if (length == 0) return;
+  std::complex<T> last[static_cast<std::size_t>(lanes)];
+  for (std::int64_t lane = 0; lane < lanes; ++lane) last[lane] = source[std::min(lane, length - 1)];
+  FirstLanes<T>(length).write(target, magnitudes_of(last));
+}
+
 /// Blocks of a fixed length, free of dependences, are what compilers vectorise even at -O2.
 template <int Width, class Function, class Out, class... In>
 TENSPAN_INLINE void apply_to_scalars(const Function& function, Out* target, std::int64_t count,

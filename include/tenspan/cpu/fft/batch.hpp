@@ -20,7 +20,8 @@ class FourierBatch {
   using Work = FunctionRef<void(const FourierLines<T>&, const FourierLines<const T>&, T*)>;
 
   explicit FourierBatch(const FourierJob<T>& given)
-      : job(given), plan_(plan_loop(job.target_layout.shape().with(job.axis, 1), {&job.target_layout, &job.source_layout})) {
+      : job(given),
+        plan_(plan_loop(job.target_layout.shape().with(job.axis, 1), {&job.target_layout, &job.source_layout})) {
     for (int axis = 1; axis < plan_.rank && neighbours() < chosen<FourierLoops<T>>().lanes; ++axis) {
       if (plan_.axes[axis].extent > neighbours()) std::swap(plan_.axes[0], plan_.axes[axis]);
     }
@@ -55,7 +56,8 @@ class FourierBatch {
         const std::int64_t first = index % across * width;
         const std::int64_t count = std::min(width, neighbours() - first);
         work(lines(job.target, 0, offsets, job.target_layout, job.has_real_target()).part(first, count),
-             lines(job.source, 1, offsets, job.source_layout, job.has_real_source()).part(first, count), memory.data(member));
+             lines(job.source, 1, offsets, job.source_layout, job.has_real_source()).part(first, count),
+             memory.data(member));
       }
     });
   }

@@ -25,10 +25,11 @@ class LineTransform {
     const bool is_direct = batch_.is_contiguous() && (turns_ != nullptr || !job_.is_real());
     batch_.run(1, is_direct ? 0 : 2 * length_ + 2,
                [&](const FourierLines<T>& target, const FourierLines<const T>& source, T* memory) {
-                 if (is_direct) return transform({target.data, source.data, target.spacing, source.spacing});
+                 if (is_direct) return transform(target.data, source.data);
                  copy_line(packed(memory, job_.has_real_source()), source, job_.source_layout.shape()[job_.axis]);
-                 transform({memory, memory});
-                 copy_line(target, packed<const T>(memory, job_.has_real_target()), job_.target_layout.shape()[job_.axis]);
+                 transform(memory, memory);
+                 copy_line(target, packed<const T>(memory, job_.has_real_target()),
+                           job_.target_layout.shape()[job_.axis]);
                });
   }
 
@@ -42,32 +43,31 @@ class LineTransform {
   static void copy_line(const FourierLines<T> target, const FourierLines<const T> source, std::int64_t count) {
     for (std::int64_t index = 0; index < count; ++index) {
       target.data[index * target.step] = source.data[index * source.step];
-      if (target.imaginary != 0) target.data[index * target.step + 1] = source.imaginary != 0 ? source.data[index * source.step + 1] : 0;
+      if (target.imaginary != 0)
+        target.data[index * target.step + 1] = source.imaginary != 0 ? source.data[index * source.step + 1] : 0;
     }
   }
 
-  void transform(const LineEnds<T>& line) const {
-    if (turns_ != nullptr) return job_.has_real_source() ? from_pairs(line) : to_pairs(line);
-    if (job_.has_real_target()) mirror(line.target);
-    plan_->run(job_.op, line, batch_.sign(), batch_.factors());
+  /// The target may be the source.
+  void transform(T* target, const T* source) const {
+    if (turns_ != nullptr) return job_.has_real_source() ? from_pairs(target, source) : to_pairs(target, source);
+    if (job_.has_real_target()) mirror(target);
+    plan_->run(job_.op, target, source, batch_.sign(), batch_.factors());
   }
 
-  void from_pairs(const LineEnds<T>& line) const {
-    T* const spectrum = line.target;
-    plan_->run(job_.op, line, 1, batch_.factors());
+  void from_pairs(T* spectrum, const T* pairs) const {
+    plan_->run(job_.op, spectrum, pairs, 1, batch_.factors());
     chosen<FourierLoops<T>>().unpair_line(spectrum, spectrum, length_, turns_->data(), 1);
     spectrum[2 * length_] = 2 * (spectrum[0] - spectrum[1]);
     spectrum[0] = 2 * (spectrum[0] + spectrum[1]);
     spectrum[1] = spectrum[2 * length_ + 1] = 0;
   }
 
-  void to_pairs(const LineEnds<T>& line) const {
-    T* const pairs = line.target;
-    const T* const spectrum = line.source;
+  void to_pairs(T* pairs, const T* spectrum) const {
     chosen<FourierLoops<T>>().unpair_line(pairs, spectrum, length_, turns_->data(), -1);
     pairs[1] = spectrum[2 * length_] - spectrum[0];
     pairs[0] = spectrum[2 * length_] + spectrum[0];
-    plan_->run(job_.op, {pairs, pairs}, 1, batch_.factors());
+    plan_->run(job_.op, pairs, pairs, 1, batch_.factors());
   }
 
   /// Completes the spectrum of a real line of odd length.

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <numeric>
 #include <vector>
 
 #include "tenspan/cpu/fft/loops.hpp"
@@ -12,8 +11,7 @@
 
 namespace tenspan::detail::inline TENSPAN_BUILD {
 
-/// The radices of a length, in rising order so that the dearest pass is the one with no twiddles, but for fours.
-/// Those go first, since they can read lines themselves.
+/// The radices of a length, in rising order so that the dearest pass is the one with no twiddles.
 class Radices {
  public:
   explicit Radices(std::int64_t length) : rest_(length) {
@@ -41,7 +39,7 @@ class Radices {
  private:
   void take(std::int64_t radix) {
     int place = count_++;
-    for (; place > 0 && (radix == 4 || (radices_[place - 1] > radix && radices_[place - 1] != 4)); --place) radices_[place] = radices_[place - 1];
+    for (; place > 0 && radices_[place - 1] > radix; --place) radices_[place] = radices_[place - 1];
     radices_[place] = static_cast<std::uint8_t>(radix);
     rest_ /= radix;
   }
@@ -65,7 +63,8 @@ class GroupPlan {
 
  private:
   GroupPlan(std::int64_t length, const Radices& radices)
-      : twiddles_(length + std::accumulate(radices.begin(), radices.end(), 0)), places_(static_cast<std::size_t>(length) + 1) {
+      : twiddles_(length + std::distance(radices.begin(), radices.end())),
+        places_(static_cast<std::size_t>(length) + 1) {
     const RootsOfUnity root(length);
     std::int64_t blocks = 1;
     for (const std::int64_t radix : radices) {
@@ -73,7 +72,7 @@ class GroupPlan {
       const T* const roots = next_twiddle();
       for (std::int64_t power = 0; power < radix; ++power) twiddles_.set(filled_++, root(power * span * blocks));
       passes_.push_back({radix, span, next_twiddle(), roots});
-      for (std::int64_t butterfly = 0; butterfly < span; ++butterfly) {
+      for (std::int64_t butterfly = 1; butterfly < span; ++butterfly) {
         for (std::int64_t power = 1; power < radix; ++power) twiddles_.set(filled_++, root(power * butterfly * blocks));
       }
       spread_places(blocks, radix, span);
@@ -113,7 +112,8 @@ struct PairTurns : TwiddleTable<T> {
 template <class T>
 std::int64_t groups_together(std::int64_t length, std::int64_t lanes) {
   const std::int64_t point_bytes = 2 * lanes * static_cast<std::int64_t>(sizeof(T));
-  return std::clamp<std::int64_t>((256 << 10) / (length * point_bytes), 1, std::max<std::int64_t>(256 / point_bytes, 1));
+  return std::clamp<std::int64_t>((256 << 10) / (length * point_bytes), 1,
+                                  std::max<std::int64_t>(256 / point_bytes, 1));
 }
 
 }  // namespace tenspan::detail::inline TENSPAN_BUILD

@@ -27,10 +27,8 @@ class GroupTransform {
     batch_.run(groups * loops_.lanes, groups * pitch * 2 * loops_.lanes,
                [&](const FourierLines<T>& target, const FourierLines<const T>& source, T* memory) {
                  const FourierGroups<T> points{memory, divide_up(target.count, loops_.lanes), pitch};
-                 if (!batch_.job.is_real()) return loops_.transform(points, passes_, {&source, batch_.sign(), &target, batch_.factors()});
                  read(points, source);
-                 loops_.transform(points, passes_, {});
-                 write(target, points);
+                 transform_and_write(target, points);
                });
   }
 
@@ -45,12 +43,14 @@ class GroupTransform {
       return loops_.gather(points, turns_ != nullptr ? as_pairs(source) : source, passes_.length, batch_.sign());
     loops_.gather(points, source, batch_.job.length() / 2 + 1, batch_.sign());
     if (turns_ != nullptr) return loops_.unpair_groups(points, nullptr, passes_.length, turns_->data());
-    for (std::int64_t group = 0; group < points.count; ++group) mirror(points.data + group * points.pitch * 2 * loops_.lanes);
+    for (std::int64_t group = 0; group < points.count; ++group)
+      mirror(points.data + group * points.pitch * 2 * loops_.lanes);
   }
 
-  void write(const FourierLines<T>& target, const FourierGroups<T>& points) const {
+  void transform_and_write(const FourierLines<T>& target, const FourierGroups<T>& points) const {
     if (!batch_.job.has_real_source())
-      return loops_.scatter(turns_ != nullptr ? as_pairs(target) : target, points, passes_.places, passes_.length, batch_.factors());
+      return loops_.transform_into(turns_ != nullptr ? as_pairs(target) : target, points, passes_, batch_.factors());
+    loops_.transform(points, passes_);
     if (turns_ != nullptr) loops_.unpair_groups(points, passes_.places, passes_.length, turns_->data());
     loops_.scatter(target, points, passes_.places, batch_.job.length() / 2 + 1, batch_.factors());
   }

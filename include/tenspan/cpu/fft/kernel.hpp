@@ -17,17 +17,17 @@ struct FourierDriver {
 
 inline namespace TENSPAN_BUILD {
 
-inline int forced = 0;
-/// A line in each lane needs fewer shuffles, but enough lines, and for contiguous ones room in the level 2 cache.
+/// A line in each lane needs fewer shuffles, but enough lines, and for contiguous ones room in the level 2 cache. A
+/// line with short columns stays in the level 1 cache, which is better still.
 template <class T>
 bool goes_in_groups(const FourierBatch<T>& batch) {
   const std::int64_t lanes = chosen<FourierLoops<T>>().lanes;
   const std::int64_t length = batch.complex_length();
   if (length > INT32_MAX || !Radices(length).are_enough()) return false;
-  if (forced) return forced == 1;
   if (length <= 32) return true;
   const std::int64_t lines = batch.neighbours();
   if (length <= 256 || !batch.is_contiguous()) return 2 * lines >= lanes;
+  if (length >= 1024 && has_short_columns(length, lanes)) return false;
   return 4 * lines >= 3 * round_up(lines, lanes) && length * lanes * static_cast<std::int64_t>(sizeof(T)) <= 128 << 10;
 }
 

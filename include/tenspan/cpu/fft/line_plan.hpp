@@ -12,27 +12,18 @@
 
 namespace tenspan::detail::inline TENSPAN_BUILD {
 
-/// The target may be the source. The distances are to the lines that follow, or 0.
-template <class T>
-struct LineEnds {
-  T* target;
-  const T* source;
-  std::int64_t next_target = 0;
-  std::int64_t next_source = 0;
-};
-
 template <class T>
 class LinePlan {
  public:
   LinePlan(const char* op, std::int64_t length) : LinePlan(op, length, split_length(length)) {}
 
-  /// Multiplies the source's imaginary parts by `sign`, and the result by the factors.
-  void run(const char* op, const LineEnds<T>& line, T sign, PartFactors<T> factors) const {
+  /// Multiplies the source's imaginary parts by `sign`, and the result by the factors. The target may be the source.
+  void run(const char* op, T* target, const T* source, T sign, PartFactors<T> factors) const {
     const Team team(split_.rows * split_.columns >= fewest_for_threads / 4);
-    if (back_) return convolve(op, team, line, sign, factors);
+    if (back_) return convolve(op, team, target, source, sign, factors);
     const Workspace<T> room(op, split_.crossed_size() + team.size() * split_.panel_size());
-    split_.cross_line(team, room.data(), room.data() + split_.crossed_size(), line.source, line.next_source, sign);
-    split_.finish(team, line.target, line.next_target, room.data(), factors);
+    split_.cross_line(team, room.data(), room.data() + split_.crossed_size(), source, sign);
+    split_.finish(team, target, room.data(), factors);
   }
 
   [[nodiscard]] std::int64_t bytes() const {
@@ -40,7 +31,8 @@ class LinePlan {
   }
 
  private:
-  LinePlan(const char* op, std::int64_t length, std::int64_t padded) : LinePlan(op, length, padded, best_rows(padded, lanes())) {}
+  LinePlan(const char* op, std::int64_t length, std::int64_t padded)
+      : LinePlan(op, length, padded, best_rows(padded, lanes())) {}
 
   LinePlan(const char* op, std::int64_t length, std::int64_t padded, std::int64_t rows)
       : length_(length),
@@ -77,29 +69,31 @@ class LinePlan {
       if (index > 0) kernel.set(padded - index, std::conj(value));
     }
     const auto scale = static_cast<T>(1 / static_cast<double>(padded));
-    run(op, {kernel.data(), kernel.data()}, 1, {scale, scale});
+    run(op, kernel.data(), kernel.data(), 1, {scale, scale});
     chosen<FourierLoops<T>>().gather({response_.data(), divide_up(split_.rows, lanes()), split_.columns},
                                      {kernel.data(), split_.rows, 2, 2 * split_.rows, 1}, split_.columns, 1);
   }
 
   /// The rows that end the forward transform are the columns that begin the inverse, so they never leave their groups.
-  void convolve(const char* op, const Team& team, const LineEnds<T>& line, T sign, PartFactors<T> factors) const {
+  void convolve(const char* op, const Team& team, T* target, const T* source, T sign, PartFactors<T> factors) const {
     const FourierLoops<T>& loops = chosen<FourierLoops<T>>();
     const std::int64_t size = split_.crossed_size();
-    const Workspace<T> room(op, 2 * size + team.size() * std::max(split_.panel_size(), back_->panel_size()));
-    T* const first = room.data();
-    T* const second = first + size;
-    loops.multiply(first, line.source, chirp_.data(), length_, sign, {1, 1});
-    std::fill(first + 2 * length_, second, T(0));
-    split_.cross_line(team, second, second + size, first, 0, 1);
-    back_->cross(team, first, second + size, [&](const FourierGroups<T>& groups, std::int64_t row, std::int64_t count) {
+    const Workspace<T> one(op, size);
+    const Workspace<T> other(op, size);
+    const Workspace<T> panels(op, team.size() * std::max(split_.panel_size(), back_->panel_size()));
+    T* const first = one.data();
+    T* const second = other.data();
+    loops.multiply(first, source, chirp_.data(), length_, sign, {1, 1});
+    std::fill(first + 2 * length_, first + size, T(0));
+    split_.cross_line(team, second, panels.data(), first, 1);
+    back_->cross(team, first, panels.data(), [&](const FourierGroups<T>& groups, std::int64_t row, std::int64_t count) {
       const FourierGroups<T> spectrum = split_.crossed_rows(second, row, count);
-      loops.transform(spectrum, split_.along.passes(), {});
+      loops.transform(spectrum, split_.along.passes());
       loops.filter(groups, spectrum, split_.along.passes(), response_.data() + 2 * row * split_.columns);
-      loops.transform(groups, split_.along.passes(), {});
+      loops.transform(groups, split_.along.passes());
     });
-    back_->finish(team, second, 0, first, {1, 1});
-    loops.multiply(line.target, second, chirp_.data(), length_, -1, factors);
+    back_->finish(team, second, first, {1, 1});
+    loops.multiply(target, second, chirp_.data(), length_, -1, factors);
   }
 
   std::int64_t length_;

@@ -16,12 +16,15 @@ namespace tenspan::detail {
 /// The largest prime that a pass takes. Past it, Bluestein's method is quicker.
 inline constexpr std::int64_t largest_radix = 127;
 
+/// The length of the columns that one butterfly transforms.
+inline constexpr std::int64_t short_column = 8;
+
 /// Cuts each block of `radix * span` points into `radix` transforms of `span` points, in place.
 template <class T>
 struct FourierPass {
   std::int64_t radix;
   std::int64_t span;
-  /// Complex: `radix - 1` for each butterfly.
+  /// Complex: `radix - 1` for each butterfly but the first.
   const T* twiddles;
   /// Complex: the roots of unity of an odd radix.
   const T* roots;
@@ -41,7 +44,7 @@ struct FourierPasses {
 template <class T>
 struct FourierLines {
   [[nodiscard]] FourierLines part(std::int64_t first, std::int64_t lines) const {
-    return {data + first * spacing, lines, spacing, step, imaginary, next};
+    return {data + first * spacing, lines, spacing, step, imaginary};
   }
 
   T* data;
@@ -51,8 +54,6 @@ struct FourierLines {
   std::int64_t step;
   /// From a real part to its imaginary part, or 0 if there is none.
   std::int64_t imaginary;
-  /// To the lines that will be worked on next, if those are worth asking for now; else 0.
-  std::int64_t next = 0;
 };
 
 /// Groups whose first points are `pitch` points apart.
@@ -70,22 +71,14 @@ struct PartFactors {
   T imaginary;
 };
 
-/// The lines that a transform reads and writes, as `gather` and `scatter` would. Without them it stays in its groups.
-template <class T>
-struct FourierEnds {
-  const FourierLines<const T>* source = nullptr;
-  T sign = 1;
-  const FourierLines<T>* target = nullptr;
-  PartFactors<T> factors = {1, 1};
-};
-
 /// What stands between the two halves of a long line's transform. The frequencies are padded to fill their groups.
 template <class T>
 struct CrossTables {
   const std::uint32_t* places;
   /// A point of twiddles for each group and then each frequency. With `coarse` ones, those of the first group alone.
   const T* fine;
-  /// Null, or for each group and then each frequency a complex value that turns the first group's twiddles into its own.
+  /// Null, or for each group and then each frequency a complex value that turns the first group's twiddles into its
+  /// own.
   const T* coarse;
 };
 
@@ -96,21 +89,29 @@ struct FourierLoops {
   std::int64_t lanes;
   /// Reads the first `length` values of the lines, and multiplies their imaginary parts by `sign`.
   void (*gather)(const FourierGroups<T>& groups, const FourierLines<const T>& lines, std::int64_t length, T sign);
-  void (*transform)(const FourierGroups<T>& groups, const FourierPasses<T>& passes, const FourierEnds<T>& ends);
+  void (*transform)(const FourierGroups<T>& groups, const FourierPasses<T>& passes);
+  /// `transform`, and then `scatter` of all the frequencies.
+  void (*transform_into)(const FourierLines<T>& lines, const FourierGroups<T>& groups, const FourierPasses<T>& passes,
+                         PartFactors<T> factors);
   /// Writes the points that the first `length` places name.
   void (*scatter)(const FourierLines<T>& lines, const FourierGroups<T>& groups, const std::uint32_t* places,
                   std::int64_t length, PartFactors<T> factors);
   /// Twiddles transformed groups, and makes each of their lanes a point of the target's groups.
   void (*cross)(const FourierGroups<T>& target, const FourierGroups<T>& groups, const CrossTables<T>& tables);
+  /// `gather`, `transform` and `cross` at once, for whole groups of columns that have `short_column` values, and no
+  /// coarse twiddles.
+  void (*cross_short)(const FourierGroups<T>& target, const FourierLines<const T>& lines, T sign, const T* twiddles);
   /// Turns the transform of a real line's pairs into twice its spectrum. With no places, turns the conjugate of a
   /// spectrum into that of its pairs' transform.
-  void (*unpair_groups)(const FourierGroups<T>& groups, const std::uint32_t* places, std::int64_t pairs, const T* turns);
+  void (*unpair_groups)(const FourierGroups<T>& groups, const std::uint32_t* places, std::int64_t pairs,
+                        const T* turns);
   /// The same for one contiguous line, whose imaginary parts it first multiplies by `sign`. It leaves out both ends.
   void (*unpair_line)(T* target, const T* source, std::int64_t pairs, const T* turns, T sign);
   /// Multiplies contiguous complex values, after the sign and before the factors.
   void (*multiply)(T* target, const T* source, const T* by, std::int64_t count, T sign, PartFactors<T> factors);
   /// Puts transformed groups in order, as the conjugates of their products with a point each.
-  void (*filter)(const FourierGroups<T>& target, const FourierGroups<T>& groups, const FourierPasses<T>& passes, const T* by);
+  void (*filter)(const FourierGroups<T>& target, const FourierGroups<T>& groups, const FourierPasses<T>& passes,
+                 const T* by);
 };
 
 }  // namespace tenspan::detail

@@ -14,9 +14,11 @@ namespace tenspan::detail {
 class RootsOfUnity {
  public:
   explicit RootsOfUnity(std::int64_t order)
-      : order_(order), shift_(static_cast<int>(std::bit_width(static_cast<std::uint64_t>(order))) / 2 - (order > 1 ? 1 : 0)) {
+      : order_(order),
+        shift_(static_cast<int>(std::bit_width(static_cast<std::uint64_t>(order))) / 2 - (order > 1 ? 1 : 0)) {
     if (order <= 64) shift_ = 0;
-    for (std::int64_t power = 0; power <= order / 2; power += std::int64_t{1} << shift_) coarse_.push_back(exactly(power));
+    for (std::int64_t power = 0; power <= order / 2; power += std::int64_t{1} << shift_)
+      coarse_.push_back(exactly(power));
     for (std::int64_t power = 0; power >> shift_ == 0; ++power) {
       const double half_angle = std::numbers::pi * static_cast<double>(power) / static_cast<double>(order);
       fine_less_one_.emplace_back(-2 * std::sin(half_angle) * std::sin(half_angle), -std::sin(2 * half_angle));
@@ -30,14 +32,16 @@ class RootsOfUnity {
     const std::complex<double> base = coarse_[index >> shift_];
     const std::complex<double> turn = fine_less_one_[index & (fine_less_one_.size() - 1)];
     const double imaginary = base.imag() + (base.real() * turn.imag() + base.imag() * turn.real());
-    return {base.real() + (base.real() * turn.real() - base.imag() * turn.imag()), is_mirrored ? -imaginary : imaginary};
+    return {base.real() + (base.real() * turn.real() - base.imag() * turn.imag()),
+            is_mirrored ? -imaginary : imaginary};
   }
 
  private:
   /// From the nearest quarter turn, so that the angle is small and its rounding too.
   [[nodiscard]] std::complex<double> exactly(std::int64_t power) const {
     const std::int64_t quarters = (8 * power + order_) / (2 * order_);
-    const double angle = std::numbers::pi / 2 * static_cast<double>(4 * power - quarters * order_) / static_cast<double>(order_);
+    const double angle =
+        std::numbers::pi / 2 * static_cast<double>(4 * power - quarters * order_) / static_cast<double>(order_);
     const double cosine = std::cos(angle);
     const double sine = std::sin(angle);
     if (quarters == 0) return {cosine, -sine};

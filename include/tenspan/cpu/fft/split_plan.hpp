@@ -13,8 +13,17 @@
 
 namespace tenspan::detail::inline TENSPAN_BUILD {
 
-/// Of the splits of a length that are not far from square, the rows of the cheapest.
+/// For a longer line, a table of all the twiddles would cost more to read than a second product does.
+inline constexpr std::int64_t longest_unfactored = 1 << 14;
+
+/// Whether a length splits into columns that `cross_short` takes.
+inline bool has_short_columns(std::int64_t length, std::int64_t lanes) {
+  return lanes <= short_column && length <= longest_unfactored && length % (short_column * lanes) == 0;
+}
+
+/// The rows of such a split, or else of the cheapest that is not far from square.
 inline std::int64_t best_rows(std::int64_t length, std::int64_t lanes) {
+  if (has_short_columns(length, lanes)) return short_column;
   // Lines that leave a group unfilled are moved singly.
   const auto cost_of = [lanes](std::int64_t lines, std::int64_t each) {
     return each * (divide_up(lines, lanes) * (Radices(each).cost() + 8) + 2 * (lines % lanes));
@@ -61,19 +70,22 @@ class SplitPlan {
     for_each_panel(team, columns, [&](std::int64_t first, std::int64_t count, std::int64_t member) {
       const FourierGroups<T> groups{panels + member * panel_size(), groups_of(count), rows};
       transform(groups, first, count);
-      const CrossTables<T> tables = is_factored()
-          ? CrossTables<T>{places_.data(), fine_.data(), coarse_.data() + 2 * groups_of(first) * padded_rows_}
-          : CrossTables<T>{places_.data(), fine_.data() + 2 * first * padded_rows_, nullptr};
+      const CrossTables<T> tables =
+          is_factored()
+              ? CrossTables<T>{places_.data(), fine_.data(), coarse_.data() + 2 * groups_of(first) * padded_rows_}
+              : CrossTables<T>{places_.data(), fine_.data() + 2 * first * padded_rows_, nullptr};
       loops_.cross({crossed + 2 * first * loops_.lanes, groups_of(rows), padded_columns_}, groups, tables);
     });
   }
 
-  /// The same for the columns of a line, whose imaginary parts are multiplied by `sign`. Another line follows `next`.
-  void cross_line(const Team& team, T* crossed, T* panels, const T* line, std::int64_t next, T sign) const {
-    const FourierLines<const T> all{line, columns, 2, 2 * columns, 1, worth_asking(next)};
+  /// The same for the columns of a line, whose imaginary parts are multiplied by `sign`.
+  void cross_line(const Team& team, T* crossed, T* panels, const T* line, T sign) const {
+    const FourierLines<const T> all{line, columns, 2, 2 * columns, 1};
+    if (rows == short_column && padded_rows_ == rows && padded_columns_ == columns && !is_factored())
+      return loops_.cross_short(crossed_rows(crossed, 0, rows), all, sign, fine_.data());
     cross(team, crossed, panels, [&](const FourierGroups<T>& groups, std::int64_t first, std::int64_t count) {
-      const FourierLines<const T> part = all.part(first, count);
-      loops_.transform(groups, down.passes(), {.source = &part, .sign = sign});
+      loops_.gather(groups, all.part(first, count), rows, sign);
+      loops_.transform(groups, down.passes());
     });
   }
 
@@ -83,11 +95,10 @@ class SplitPlan {
   }
 
   /// Writes the line's transform.
-  void finish(const Team& team, T* line, std::int64_t next, T* crossed, PartFactors<T> factors) const {
-    const FourierLines<T> all{line, rows, 2, 2 * rows, 1, worth_asking(next)};
+  void finish(const Team& team, T* line, T* crossed, PartFactors<T> factors) const {
+    const FourierLines<T> all{line, rows, 2, 2 * rows, 1};
     for_each_panel(team, rows, [&](std::int64_t first, std::int64_t count, std::int64_t /*member*/) {
-      const FourierLines<T> part = all.part(first, count);
-      loops_.transform(crossed_rows(crossed, first, count), along.passes(), {.target = &part, .factors = factors});
+      loops_.transform_into(all.part(first, count), crossed_rows(crossed, first, count), along.passes(), factors);
     });
   }
 
@@ -100,9 +111,7 @@ class SplitPlan {
   const GroupPlan<T> along;
 
  private:
-  /// A table as long as a long line would cost more to read than a second product does.
-  [[nodiscard]] bool is_factored() const { return rows * columns > 1 << 14; }
-  [[nodiscard]] std::int64_t worth_asking(std::int64_t next) const { return rows * columns <= 1 << 12 ? next : 0; }
+  [[nodiscard]] bool is_factored() const { return rows * columns > longest_unfactored; }
 
   [[nodiscard]] std::int64_t groups_of(std::int64_t lines) const {
     return (lines + loops_.lanes - 1) >> std::countr_zero(static_cast<std::uint64_t>(loops_.lanes));

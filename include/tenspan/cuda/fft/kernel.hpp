@@ -61,10 +61,12 @@ void transform_lines(Backend backend, const FourierJob<T>& job) {
   const PackedLines<To> target(job, job.target, job.target_layout, false);
   const std::int64_t lines = target.given.size() / target.given.extent(-1);
   if (source.is_copy()) copy_kernel(backend, source.packed, TensorSpan<const From, Cuda>(source.given));
-  if (job.has_real_target()) each_index_kernel(backend, job.device, lines, MakeEndsReal<T>{source.numbers(), job.length()});
+  if (job.has_real_target())
+    each_index_kernel(backend, job.device, lines, MakeEndsReal<T>{source.numbers(), job.length()});
   run_cufft(job, lines, target.numbers(), source.numbers());
   if (job.scale != 1)
-    each_index_kernel(backend, job.device, target.given.size() * (Complex<To> ? 2 : 1), ScaleValues<T>{target.numbers(), job.scale});
+    each_index_kernel(backend, job.device, target.given.size() * (Complex<To> ? 2 : 1),
+                      ScaleValues<T>{target.numbers(), job.scale});
   if (target.is_copy()) copy_kernel(backend, target.given, TensorSpan<const To, Cuda>(target.packed));
 }
 

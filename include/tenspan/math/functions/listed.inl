@@ -9,17 +9,17 @@ using ActivationOf = Activate<Kind, std::conditional_t<std::same_as<T, double>, 
 template <class T>
 using HotFunctions =
     TypeList<Exp, Exp2, Expm1, Log, Log2, Log10, Log1p, Power, Cbrt, Hypot, Sin, Cos, Tan, Arcsin, Arccos, Arctan,
-             Arctan2, Sinh, Cosh, Tanh, Arcsinh, Arccosh, Arctanh, Erf, InverseErf, LogAddExp, Sigmoid, LogisticLoss, LogisticGradient,
-             ActivationOf<ActivationKind::elu, T>, ActivationOf<ActivationKind::silu, T>,
+             Arctan2, Sinh, Cosh, Tanh, Arcsinh, Arccosh, Arctanh, Erf, InverseErf, LogAddExp, Sigmoid, LogisticLoss,
+             LogisticGradient, ActivationOf<ActivationKind::elu, T>, ActivationOf<ActivationKind::silu, T>,
              ActivationOf<ActivationKind::gelu, T>, ActivationOf<ActivationKind::gelu_tanh, T>,
              ActivationOf<ActivationKind::hard_sigmoid, T>, ActivationOf<ActivationKind::softplus, T>>;
 
 template <class T>
 using ArithmeticFunctions =
-    TypeList<Add, Subtract, Multiply, MultiplyAdd, Erfc, LogGamma, Divide, Fmod, Remainder, FloorDivide, Negative, Absolute, Sign, Copysign, Square,
-             Sqrt, Reciprocal, Minimum, Maximum, Clip, Floor, Ceil, Trunc, Rint, RoundDecimals, Weigh, ParametricRelu,
-             Normalised, ActivationOf<ActivationKind::clip, T>, ActivationOf<ActivationKind::leaky_relu, T>,
-             ActivationOf<ActivationKind::hard_swish, T>>;
+    TypeList<Add, Subtract, Multiply, MultiplyAdd, Erfc, LogGamma, Divide, Fmod, Remainder, FloorDivide, Negative,
+             Absolute, Sign, Copysign, Square, Sqrt, Reciprocal, Minimum, Maximum, Clip, Floor, Ceil, Trunc, Rint,
+             RoundDecimals, Weigh, ParametricRelu, Normalised, ActivationOf<ActivationKind::clip, T>,
+             ActivationOf<ActivationKind::leaky_relu, T>, ActivationOf<ActivationKind::hard_swish, T>>;
 
 using LogicFunctions =
     TypeList<Equal, NotEqual, Less, LessEqual, Greater, GreaterEqual, IsNan, IsInf, IsFinite, IsClose, LogicalAnd,

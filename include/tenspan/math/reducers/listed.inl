@@ -13,7 +13,7 @@ using FloatReducers =
 
 template <class T>
 using RarerReducers = TypeList<LowOrderNorm<T>, ExtremeNorm<true, T>, HighOrderNorm<true, T>, SumOfPresent<T>,
- CountOfPresent<T>, ExtremeOfPresent<false, T>, ExtremeOfPresent<true, T>>;
+                               CountOfPresent<T>, ExtremeOfPresent<false, T>, ExtremeOfPresent<true, T>>;
 
 /// For elements of type `T`.
 template <class T>

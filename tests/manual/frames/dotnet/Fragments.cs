@@ -26,6 +26,11 @@ static class Fragments
         // sample docs/linalg.md 4
     }
 
+    static void Spectra(Floats image)
+    {
+        // sample docs/fft.md 5
+    }
+
     static void Models(Floats observations, Floats memory)
     {
         // sample docs/onnx.md 5

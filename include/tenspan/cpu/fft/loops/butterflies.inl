@@ -7,7 +7,9 @@ template <class T, bool Twiddled = false>
 struct ButterflyPoints {
   using Real = T;
 
-  [[nodiscard]] TENSPAN_INLINE FourierPoint<T> get(std::int64_t index) const { return load_point(first + index * stride); }
+  [[nodiscard]] TENSPAN_INLINE FourierPoint<T> get(std::int64_t index) const {
+    return load_point(first + index * stride);
+  }
 
   TENSPAN_INLINE void put(std::int64_t index, FourierPoint<T> value) const {
     if (Twiddled && index > 0) value = product_of(value, repeated_point(twiddles + 2 * (index - 1)));
@@ -19,30 +21,38 @@ struct ButterflyPoints {
   const T* twiddles = nullptr;
 };
 
-/// The same in columns of interleaved values. What lies `ahead` of each is asked for.
-template <class Stored>
-struct ButterflyColumns {
-  using Real = std::remove_const_t<Stored>;
+/// The same in columns of interleaved values, to read.
+template <class T>
+struct ColumnSource {
+  using Real = T;
 
-  [[nodiscard]] TENSPAN_INLINE FourierPoint<Real> get(std::int64_t index) const {
-    prefetch<CacheLevel::second>(first + index * stride, ahead);
-    return with_sign(load_interleaved<Batch<Real>>(first + index * stride), factors.imaginary);
+  [[nodiscard]] TENSPAN_INLINE FourierPoint<T> get(std::int64_t index) const {
+    return with_sign(load_interleaved<Batch<T>>(first + index * stride), sign);
   }
 
-  TENSPAN_INLINE void put(std::int64_t index, FourierPoint<Real> value) const {
+  const T* first;
+  std::int64_t stride;
+  T sign;
+};
+
+/// And to write. What lies `ahead` of each point is asked for.
+template <class T>
+struct ColumnTarget {
+  TENSPAN_INLINE void put(std::int64_t index, FourierPoint<T> value) const {
     prefetch<CacheLevel::second>(first + index * stride, ahead);
     store_interleaved(first + index * stride, with_factors(value, factors));
   }
 
-  Stored* first;
+  T* first;
   std::int64_t stride;
   std::int64_t ahead;
-  PartFactors<Real> factors;
+  PartFactors<T> factors;
 };
 
 /// Puts `a - i b` and `a + i b`.
 template <class Out, class T>
-TENSPAN_INLINE void put_turned(const Out& out, std::int64_t low, std::int64_t high, FourierPoint<T> a, FourierPoint<T> b) {
+TENSPAN_INLINE void put_turned(const Out& out, std::int64_t low, std::int64_t high, FourierPoint<T> a,
+                               FourierPoint<T> b) {
   out.put(low, {a.reals + b.imaginaries, a.imaginaries - b.reals});
   out.put(high, {a.reals - b.imaginaries, a.imaginaries + b.reals});
 }
@@ -89,8 +99,10 @@ TENSPAN_INLINE void run_radix_8(const In& in, const Out& out) {
   put_turned(out, 2, 6, zeroth.sum - second.sum, odd_difference);
   out.put(0, even_sum + odd_sum);
   out.put(4, even_sum - odd_sum);
-  put_turned(out, 1, 7, plus_scaled(zeroth.difference, along, root_half), plus_scaled(second.difference, across, root_half));
-  put_turned(out, 5, 3, plus_scaled(zeroth.difference, along, -root_half), plus_scaled(second.difference, across, -root_half));
+  put_turned(out, 1, 7, plus_scaled(zeroth.difference, along, root_half),
+             plus_scaled(second.difference, across, root_half));
+  put_turned(out, 5, 3, plus_scaled(zeroth.difference, along, -root_half),
+             plus_scaled(second.difference, across, -root_half));
 }
 
 /// Points that are equally far from both ends share their cosines and sines. A `Radix` of 0 is any.

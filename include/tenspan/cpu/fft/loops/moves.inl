@@ -3,11 +3,8 @@
 
 namespace tenspan::detail::TENSPAN_TARGET {
 
-/// How far ahead of a value of columns memory is asked for. Values that lie far apart, the processor cannot see coming.
-template <class T>
-TENSPAN_INLINE std::int64_t lead_of(const FourierLines<T>& lines) {
-  return lines.next != 0 ? lines.next : 4 * lines.step;
-}
+/// How many values ahead columns are asked for. They may lie too far apart for the processor to see them coming.
+inline constexpr std::int64_t column_lead = 8;
 
 /// The groups, from the first, that are full of columns.
 template <class T, class Stored = std::remove_const_t<T>>
@@ -26,16 +23,16 @@ TENSPAN_INLINE std::int64_t row_parts(const FourierLines<T>& lines, std::int64_t
 template <bool Interleaved, class T>
 void gather_columns(const FourierGroups<T> groups, const FourierLines<const T> lines, std::int64_t length, T sign) {
   using V = Batch<T>;
-  const std::int64_t ahead = lead_of(lines);
   for (std::int64_t index = 0; index < length; ++index) {
     const T* source = lines.data + index * lines.step;
     T* target = groups.data + index * point_size<T>;
     for (std::int64_t group = 0; group < groups.count; ++group) {
-      prefetch<CacheLevel::second>(source, ahead);
+      prefetch<CacheLevel::second>(source, column_lead * lines.step);
       if constexpr (Interleaved) {
         store_point(target, with_sign(load_interleaved<V>(source), sign));
       } else {
-        store_point<T>(target, {load<V>(source), lines.imaginary == 0 ? V(0) : load<V>(source + lines.imaginary) * V(sign)});
+        store_point<T>(target,
+                       {load<V>(source), lines.imaginary == 0 ? V(0) : load<V>(source + lines.imaginary) * V(sign)});
       }
       source += Interleaved ? point_size<T> : V::size;
       target += groups.pitch * point_size<T>;
@@ -46,12 +43,11 @@ void gather_columns(const FourierGroups<T> groups, const FourierLines<const T> l
 template <bool Interleaved, class T>
 void scatter_columns(const FourierLines<T> lines, const FourierGroups<T> groups, const std::uint32_t* places,
                      std::int64_t length, PartFactors<T> factors) {
-  const std::int64_t ahead = lead_of(lines);
   for (std::int64_t index = 0; index < length; ++index) {
     const T* source = groups.data + places[index] * point_size<T>;
     T* target = lines.data + index * lines.step;
     for (std::int64_t group = 0; group < groups.count; ++group) {
-      prefetch<CacheLevel::second>(target, ahead);
+      prefetch<CacheLevel::second>(target, column_lead * lines.step);
       const FourierPoint<T> point = with_factors(load_point(source), factors);
       if constexpr (Interleaved) {
         store_interleaved(target, point);
@@ -70,7 +66,8 @@ template <class T, int Lanes = register_lanes<std::remove_const_t<T>>>
 struct RowStarts {
   TENSPAN_INLINE explicit RowStarts(const FourierLines<T>& lines) {
     TENSPAN_UNROLL(16)
-    for (std::int64_t lane = 0; lane < Lanes; ++lane) of[lane] = lines.data + std::min(lane, lines.count - 1) * lines.spacing;
+    for (std::int64_t lane = 0; lane < Lanes; ++lane)
+      of[lane] = lines.data + std::min(lane, lines.count - 1) * lines.spacing;
   }
 
   T* of[static_cast<std::size_t>(Lanes)];
@@ -122,7 +119,8 @@ void gather_singly(T* points, const FourierLines<const T> lines, std::int64_t le
     const T* source = lines.data + index * lines.step;
     for (std::int64_t lane = 0; lane < lines.count; ++lane) {
       points[lane] = source[lane * lines.spacing];
-      if (lines.imaginary != 0) points[register_lanes<T> + lane] = sign * source[lane * lines.spacing + lines.imaginary];
+      if (lines.imaginary != 0)
+        points[register_lanes<T> + lane] = sign * source[lane * lines.spacing + lines.imaginary];
     }
   }
 }
@@ -135,7 +133,8 @@ void scatter_singly(const FourierLines<T> lines, const T* points, const std::uin
     T* target = lines.data + index * lines.step;
     for (std::int64_t lane = 0; lane < lines.count; ++lane) {
       target[lane * lines.spacing] = factors.real * point[lane];
-      if (lines.imaginary != 0) target[lane * lines.spacing + lines.imaginary] = factors.imaginary * point[register_lanes<T> + lane];
+      if (lines.imaginary != 0)
+        target[lane * lines.spacing + lines.imaginary] = factors.imaginary * point[register_lanes<T> + lane];
     }
   }
 }
@@ -145,7 +144,9 @@ void gather_points(const FourierGroups<T>& groups, const FourierLines<const T>& 
   constexpr std::int64_t lanes = register_lanes<T>;
   const std::int64_t full = column_groups(lines);
   const std::int64_t parts = row_parts(lines, length);
-  if (full > 0) (lines.imaginary == 1 ? gather_columns<true, T> : gather_columns<false, T>)({groups.data, full, groups.pitch}, lines, length, sign);
+  if (full > 0)
+    (lines.imaginary == 1 ? gather_columns<true, T> : gather_columns<false, T>)({groups.data, full, groups.pitch},
+                                                                                lines, length, sign);
   for (std::int64_t group = full; group < groups.count; ++group) {
     T* const points = groups.data + group * groups.pitch * point_size<T>;
     const auto own = lines.part(group * lanes, std::min(lanes, lines.count - group * lanes));
@@ -160,7 +161,10 @@ void scatter_points(const FourierLines<T>& lines, const FourierGroups<T>& groups
   constexpr std::int64_t lanes = register_lanes<T>;
   const std::int64_t full = column_groups(lines);
   const std::int64_t parts = row_parts(lines, length);
-  if (full > 0) (lines.imaginary == 1 ? scatter_columns<true, T> : scatter_columns<false, T>)(lines, {groups.data, full, groups.pitch}, places, length, factors);
+  if (full > 0)
+    (lines.imaginary == 1 ? scatter_columns<true, T> : scatter_columns<false, T>)(lines,
+                                                                                  {groups.data, full, groups.pitch},
+                                                                                  places, length, factors);
   for (std::int64_t group = full; group < groups.count; ++group) {
     const T* const points = groups.data + group * groups.pitch * point_size<T>;
     const auto own = lines.part(group * lanes, std::min(lanes, lines.count - group * lanes));

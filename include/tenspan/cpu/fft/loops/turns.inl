@@ -43,6 +43,41 @@ void cross_points(const FourierGroups<T>& target, const FourierGroups<T>& groups
   (tables.coarse != nullptr ? cross_with<true, T> : cross_with<false, T>)(target, groups, tables);
 }
 
+/// Takes a butterfly's results into squares, twiddled.
+template <class T>
+struct ButterflySquares {
+  static constexpr int side = register_lanes<T>;
+  static constexpr std::size_t count = (short_column + side - 1) / side;
+
+  TENSPAN_INLINE void put(std::int64_t index, FourierPoint<T> value) const {
+    if (index > 0) value = product_of(value, load_point(twiddles + index * point_size<T>));
+    reals[index / side].rows[index % side] = value.reals;
+    imaginaries[index / side].rows[index % side] = value.imaginaries;
+  }
+
+  LaneSquare<T>* reals;
+  LaneSquare<T>* imaginaries;
+  const T* twiddles;
+};
+
+template <class T>
+void cross_short(const FourierGroups<T>& target, const FourierLines<const T>& lines, T sign, const T* twiddles) {
+  using Squares = ButterflySquares<T>;
+  const auto [squares, square_count, pitch] = target;
+  ColumnSource<T> in{lines.data, lines.step, sign};
+  for (std::int64_t first = 0, count = lines.count; first < count; first += Squares::side, in.first += point_size<T>) {
+    LaneSquare<T> reals[Squares::count]{};
+    LaneSquare<T> imaginaries[Squares::count]{};
+    run_radix_8(in, Squares{reals, imaginaries, twiddles + 2 * first * short_column});
+    TENSPAN_UNROLL(8)
+    for (std::size_t square = 0; square < Squares::count; ++square) {
+      T* const points = squares + (static_cast<std::int64_t>(square) * pitch + first) * point_size<T>;
+      store_transposed(points, reals[square]);
+      store_transposed(points + Squares::side, imaginaries[square]);
+    }
+  }
+}
+
 /// Values k and `pairs - k` of one side give those of the other. The turn is -i times root k of the real length.
 template <class V>
 TENSPAN_INLINE void unpair(ComplexLanes<V>& low, ComplexLanes<V>& high, ComplexLanes<V> turn) {
@@ -81,7 +116,8 @@ void unpair_groups(const FourierGroups<T>& groups, const std::uint32_t* places, 
 }
 
 template <class V, class T>
-TENSPAN_INLINE void unpair_at(T* target, const T* source, std::int64_t index, std::int64_t pairs, const T* turns, T sign) {
+TENSPAN_INLINE void unpair_at(T* target, const T* source, std::int64_t index, std::int64_t pairs, const T* turns,
+                              T sign) {
   const std::int64_t mirror = pairs - index - (lanes_of<V> - 1);
   auto low = with_sign(load_interleaved<V>(source + 2 * index), sign);
   auto high = with_sign(load_interleaved<V, true>(source + 2 * mirror), sign);
@@ -94,7 +130,8 @@ template <class T>
 void unpair_line(T* target, const T* source, std::int64_t pairs, const T* turns, T sign) {
   constexpr int lanes = register_lanes<T>;
   std::int64_t index = 1;
-  for (; 2 * (index + lanes - 1) <= pairs; index += lanes) unpair_at<Batch<T>>(target, source, index, pairs, turns, sign);
+  for (; 2 * (index + lanes - 1) <= pairs; index += lanes)
+    unpair_at<Batch<T>>(target, source, index, pairs, turns, sign);
   for (; 2 * index <= pairs; ++index) unpair_at<T>(target, source, index, pairs, turns, sign);
 }
 
@@ -102,12 +139,14 @@ template <class T>
 void multiply_complex(T* target, const T* source, const T* by, std::int64_t count, T sign, PartFactors<T> factors) {
   for_each_vector<Batch<T>>(count, [=]<class V>(V /*lanes*/, std::int64_t index) {
     const auto value = with_sign(load_interleaved<V>(source + 2 * index), sign);
-    store_interleaved(target + 2 * index, with_factors(product_of(value, load_interleaved<V>(by + 2 * index)), factors));
+    store_interleaved(target + 2 * index,
+                      with_factors(product_of(value, load_interleaved<V>(by + 2 * index)), factors));
   });
 }
 
 template <class T>
-void filter_points(const FourierGroups<T>& target, const FourierGroups<T>& groups, const FourierPasses<T>& passes, const T* by) {
+void filter_points(const FourierGroups<T>& target, const FourierGroups<T>& groups, const FourierPasses<T>& passes,
+                   const T* by) {
   const auto [length, begin, end, places] = passes;
   for (std::int64_t group = 0; group < groups.count; ++group) {
     const T* const points = groups.data + group * groups.pitch * point_size<T>;
