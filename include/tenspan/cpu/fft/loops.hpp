@@ -7,7 +7,6 @@
 
 #include <cstdint>
 
-#include "tenspan/cpu/copy/block_copy.hpp"
 #include "tenspan/cpu/table/table.hpp"
 #include "tenspan/math/small_matrices.hpp"
 

@@ -198,6 +198,19 @@ void stream_bytes(std::byte* target, T a) {
 
 #endif
 
+/// The words in one 16-byte piece of a register, inside which shuffles are cheapest.
+template <class Word>
+inline constexpr int piece_lanes = TENSPAN_SIMD != 0 ? 16 / static_cast<int>(sizeof(Word)) : 1;
+
+/// Where each word of two registers comes from when the words of their pieces alternate.
+template <class Word>
+constexpr int zip_origin(int position) {
+  const int lane = position % register_lanes<Word>;
+  const int within = lane % piece_lanes<Word>;
+  return lane - within + (position / register_lanes<Word> * piece_lanes<Word> + within) / 2 +
+         within % 2 * register_lanes<Word>;
+}
+
 template <class T>
 using lane_sequence = std::make_integer_sequence<int, register_lanes<T>>;
 

@@ -107,8 +107,9 @@ void scatter_rows(const FourierLines<T>& lines, const T* points, const std::uint
       if constexpr (Parts == 2) square.rows[2 * index + 1] = point.imaginaries;
     }
     square.transpose();
+    // Backwards, so that the last line overwrites the lanes that it stands in for.
     TENSPAN_UNROLL(16)
-    for (int lane = 0; lane < side; ++lane) store(starts.of[lane] + Parts * first, square.rows[lane]);
+    for (int lane = side - 1; lane >= 0; --lane) store(starts.of[lane] + Parts * first, square.rows[lane]);
   }
 }
 
