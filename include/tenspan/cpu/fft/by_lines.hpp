@@ -37,14 +37,14 @@ class LineTransform {
   template <class U>
   FourierLines<U> packed(U* memory, bool is_real) const {
     const std::int64_t parts = is_real && turns_ != nullptr ? 1 : 2;
-    return {memory, 1, 0, parts, parts - 1};
+    return {memory, 1, 0, parts, parts - 1, parts == 2};
   }
 
   static void copy_line(const FourierLines<T> target, const FourierLines<const T> source, std::int64_t count) {
     for (std::int64_t index = 0; index < count; ++index) {
       target.data[index * target.step] = source.data[index * source.step];
-      if (target.imaginary != 0)
-        target.data[index * target.step + 1] = source.imaginary != 0 ? source.data[index * source.step + 1] : 0;
+      if (target.is_complex)
+        target.data[index * target.step + 1] = source.is_complex ? source.data[index * source.step + 1] : 0;
     }
   }
 

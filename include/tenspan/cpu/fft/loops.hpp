@@ -43,7 +43,7 @@ struct FourierPasses {
 template <class T>
 struct FourierLines {
   [[nodiscard]] FourierLines part(std::int64_t first, std::int64_t lines) const {
-    return {data + first * spacing, lines, spacing, step, imaginary};
+    return {data + first * spacing, lines, spacing, step, imaginary, is_complex};
   }
 
   T* data;
@@ -51,8 +51,9 @@ struct FourierLines {
   /// From a line to the next, and from a value to the next in its line.
   std::int64_t spacing;
   std::int64_t step;
-  /// From a real part to its imaginary part, or 0 if there is none.
+  /// From a real part to its imaginary part. It is 0 for real lines, and may be for a broadcast line's pairs.
   std::int64_t imaginary;
+  bool is_complex = true;
 };
 
 /// Groups whose first points are `pitch` points apart.

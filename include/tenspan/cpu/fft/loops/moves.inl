@@ -16,7 +16,7 @@ TENSPAN_INLINE std::int64_t column_groups(const FourierLines<T>& lines) {
 /// The real numbers for each value of rows that fill a register, or 0 if the lines are not such.
 template <class T, class Stored = std::remove_const_t<T>>
 TENSPAN_INLINE std::int64_t row_parts(const FourierLines<T>& lines, std::int64_t length) {
-  const bool are_rows = lines.step == lines.imaginary + 1 && (lines.imaginary == 0 || lines.imaginary == 1);
+  const bool are_rows = lines.is_complex ? lines.step == 2 && lines.imaginary == 1 : lines.step == 1;
   return are_rows && length * lines.step >= register_lanes<Stored> && register_lanes<Stored> > 1 ? lines.step : 0;
 }
 
@@ -32,7 +32,7 @@ void gather_columns(const FourierGroups<T> groups, const FourierLines<const T> l
         store_point(target, with_sign(load_interleaved<V>(source), sign));
       } else {
         store_point<T>(target,
-                       {load<V>(source), lines.imaginary == 0 ? V(0) : load<V>(source + lines.imaginary) * V(sign)});
+                       {load<V>(source), !lines.is_complex ? V(0) : load<V>(source + lines.imaginary) * V(sign)});
       }
       source += Interleaved ? point_size<T> : V::size;
       target += groups.pitch * point_size<T>;
@@ -53,7 +53,7 @@ void scatter_columns(const FourierLines<T> lines, const FourierGroups<T> groups,
         store_interleaved(target, point);
       } else {
         store(target, point.reals);
-        if (lines.imaginary != 0) store(target + lines.imaginary, point.imaginaries);
+        if (lines.is_complex) store(target + lines.imaginary, point.imaginaries);
       }
       source += groups.pitch * point_size<T>;
       target += Interleaved ? point_size<T> : register_lanes<T>;
@@ -120,7 +120,7 @@ void gather_singly(T* points, const FourierLines<const T> lines, std::int64_t le
     const T* source = lines.data + index * lines.step;
     for (std::int64_t lane = 0; lane < lines.count; ++lane) {
       points[lane] = source[lane * lines.spacing];
-      if (lines.imaginary != 0)
+      if (lines.is_complex)
         points[register_lanes<T> + lane] = sign * source[lane * lines.spacing + lines.imaginary];
     }
   }
@@ -134,7 +134,7 @@ void scatter_singly(const FourierLines<T> lines, const T* points, const std::uin
     T* target = lines.data + index * lines.step;
     for (std::int64_t lane = 0; lane < lines.count; ++lane) {
       target[lane * lines.spacing] = factors.real * point[lane];
-      if (lines.imaginary != 0)
+      if (lines.is_complex)
         target[lane * lines.spacing + lines.imaginary] = factors.imaginary * point[register_lanes<T> + lane];
     }
   }
