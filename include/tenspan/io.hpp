@@ -1,8 +1,9 @@
 #pragma once
 
-// Files: LIBSVM, Matrix Market, .npy, .npz of dense or sparse tensors, and safetensors. The headers for .npz need zlib,
-// and that for safetensors nlohmann/json.
+// Files: CSV, LIBSVM, Matrix Market, .npy, .npz of dense or sparse tensors, and safetensors. The headers for .npz need
+// zlib, and that for safetensors nlohmann/json.
 
+#include "tenspan/io/csv.hpp"
 #include "tenspan/io/libsvm.hpp"
 #include "tenspan/io/matrix_market.hpp"
 #include "tenspan/io/npy.hpp"

@@ -1,8 +1,9 @@
-// The commonest instances of the layers, the optimizers, the sparse ops and the LIBSVM reader. They name most rows of
-// the table, so they are kept apart from shared.cpp, which every program links.
+// The commonest instances of the layers, the optimizers, the sparse ops and the CSV and LIBSVM readers. They name most
+// rows of the table, so they are kept apart from shared.cpp, which every program links.
 
 #define TENSPAN_DEFINES_SHARED 1
 
+#include "tenspan/io/csv.hpp"
 #include "tenspan/io/libsvm.hpp"
 #include "tenspan/nn.hpp"
 #include "tenspan/optim.hpp"

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "tenspan/io/text/source.hpp"
@@ -31,6 +32,9 @@ class TextReader {
   [[nodiscard]] const std::string& context() const { return source_.context(); }
   /// About what part of the file lies before the cursor, from 0 to 1.
   [[nodiscard]] double progress() const { return source_.progress(static_cast<std::uint64_t>(filled_ - cursor_)); }
+
+  /// The line that was entered last, counted from 1.
+  [[nodiscard]] std::int64_t line() const { return line_; }
 
   /// A place at or after the end of the line, up to which a parser may read.
   [[nodiscard]] const char* limit() const { return lines_end_; }
@@ -89,6 +93,13 @@ class TextReader {
     cursor_ += rest.size();
     pass_line_end();
     return rest;
+  }
+
+  /// Goes past all the whole lines that are in memory, without counting them, and gives them. They are at least one,
+  /// unless the file has ended.
+  std::string_view take_lines() {
+    if (cursor_ == lines_end_) refill();
+    return {std::exchange(cursor_, lines_end_), lines_end_};
   }
 
   const char* skip_blanks() {

@@ -1,0 +1,6 @@
+#pragma once
+
+// Tables of numbers in CSV files, to read and to write.
+
+#include "tenspan/io/csv/reader.hpp"
+#include "tenspan/io/csv/writer.hpp"

@@ -1,0 +1,238 @@
+#pragma once
+
+#include <algorithm>
+#include <charconv>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "tenspan/io/csv/names.hpp"
+#include "tenspan/io/csv/sample.hpp"
+
+namespace tenspan::detail {
+
+/// Where a table starts.
+struct CsvTop {
+  /// Empty if there is no header.
+  std::vector<std::string> names;
+  /// The first line that may hold a row.
+  std::int64_t first_line = 1;
+};
+
+/// For each column, by how many its values outnumber its texts, in those records that have a value.
+inline std::vector<std::int64_t> surplus_of_values(std::span<const SampledRecord> records, std::size_t width) {
+  std::vector<std::int64_t> surplus(width);
+  for (const SampledRecord& record : records) {
+    for (std::size_t column = 0; column < std::min(width, record.filled) && record.values > 0; ++column)
+      surplus[column] += (record.kinds[column] == CellKind::value) - (record.kinds[column] == CellKind::text);
+  }
+  return surplus;
+}
+
+/// Tells titles, the header and the first row apart. It throws rather than drop what may be a row.
+class CsvHeaderSearch {
+  using Record = SampledRecord;
+
+ public:
+  CsvHeaderSearch(CsvRecords& file, const CsvSample& sample, const io::CsvLoadOptions& options)
+      : file_(file), sample_(sample), options_(options), surplus_(surplus_of_values(sample.records, sample.width)) {
+    for (const Record& record : sample.records) {
+      if (record.kinds.size() == sample.width && (record.values > 0 || !sample.has_values))
+        filled_ = std::max(filled_, record.filled);
+    }
+  }
+
+  CsvTop run() {
+    const auto is_row = [&](const Record& record) { return record.values > 0 && may_be_row(record); };
+    const Record* row = std::find_if(begin_, end_, is_row);
+    const Record* header = options_.header.value_or(true) ? header_for(row) : nullptr;
+    if (header != nullptr) {
+      for (const Record* title = begin_; title != header; ++title) check_title_above_header(*title);
+      read(*header);
+      return {names(), header->last_line + 1};
+    }
+    row = std::find_if(begin_, end_, [&](const Record& record) { return !is_title(record); });
+    if (row == end_) row = begin_;
+    if (!fits(*row) && row->values == 0) refuse_width(*row);
+    if (options_.header == false) return {{}, row->line};
+    if (row != begin_) check_is_no_single_column(row[-1], *row);
+    return {names_in_comment(*row), row->line};
+  }
+
+ private:
+  [[nodiscard]] bool fits(const Record& record) const {
+    return record.kinds.size() >= filled_ && record.filled <= sample_.width;
+  }
+
+  /// How many texts a record has in columns of numbers.
+  [[nodiscard]] std::size_t misplaced_texts(const Record& record) const {
+    std::size_t count = 0;
+    for (std::size_t column = 0; column < std::min(record.filled, sample_.width); ++column)
+      count += record.kinds[column] == CellKind::text && surplus_[column] >= 0;
+    return count;
+  }
+
+  [[nodiscard]] bool may_be_row(const Record& record) const { return fits(record) && misplaced_texts(record) == 0; }
+
+  /// One text, which cannot name the last column.
+  [[nodiscard]] bool is_title(const Record& record) const {
+    const bool quotes_empty_names = record.quoted > 1 && record.quoted + 1 >= record.kinds.size();
+    return record.texts == 1 && record.values == 0 && record.filled < filled_ && !may_be_row(record) &&
+           !quotes_empty_names;
+  }
+
+  /// The header that goes with the first row of numbers, if there is one.
+  const Record* header_for(const Record* row) {
+    if (const Record* named = record_with_chosen_names(row)) return named;
+    if (const Record* fullest = fullest_above(row)) return fullest;
+    if (row == end_ || std::any_of(begin_, row, [&](const Record& record) { return !is_title(record); }))
+      return nullptr;
+    if (options_.header == true) return names_in_comment(*row).empty() ? row : nullptr;
+    if (row + 1 == end_) return nullptr;
+    if (is_quoted_unlike(*row, row[1])) return row;
+    if (numbers_may_be_names(*row, row[1])) refuse_as_unclear(*row);
+    return nullptr;
+  }
+
+  const Record* record_with_chosen_names(const Record* row) {
+    const auto is_name = [](const io::CsvColumn& column) { return column.index() == 1; };
+    const auto chosen = std::ranges::find_if(options_.columns, is_name);
+    if (chosen == options_.columns.end()) return nullptr;
+    for (const Record* record = begin_; record != end_ && record <= row; ++record) {
+      if (!fits(*record) || is_title(*record)) continue;
+      read(*record);
+      const std::vector<std::string> found = names();
+      if (std::ranges::find(found, std::get<std::string>(*chosen)) != found.end()) return record;
+    }
+    return nullptr;
+  }
+
+  [[nodiscard]] const Record* fullest_above(const Record* row) const {
+    const auto fullness = [](const Record& record) { return std::pair(record.texts + record.values, record.texts); };
+    const Record* best = nullptr;
+    const Record* rival = nullptr;
+    for (const Record* record = begin_; record != row; ++record) {
+      if (!fits(*record) || may_be_row(*record) || is_title(*record)) continue;
+      const bool is_tied = best != nullptr && fullness(*record) == fullness(*best);
+      if (best != nullptr && (fullness(*record) < fullness(*best) || (is_tied && !sample_.has_values))) continue;
+      rival = is_tied && best->last_line + 1 == record->line ? best : nullptr;
+      best = record;
+    }
+    if (rival != nullptr && options_.header == true) return rival;
+    if (rival != nullptr) refuse_two_headers(*rival, *best);
+    if (best != nullptr && !options_.header && best->values >= misplaced_texts(*best)) refuse_as_unclear(*best);
+    return best;
+  }
+
+  /// R and Python put quotes round names that are numbers, and none round the numbers below them.
+  bool is_quoted_unlike(const Record& first, const Record& second) {
+    if (first.quoted < first.kinds.size() || second.values == 0 || second.quoted > second.texts) return false;
+    read(first);
+    for (std::size_t column = 0; column < file_.size(); ++column) {
+      if (first.kinds[column] == CellKind::value && !is_digits(file_.cell(column))) return false;
+    }
+    return true;
+  }
+
+  bool numbers_may_be_names(const Record& first, const Record& second) {
+    read(first);
+    std::vector<std::size_t> columns;
+    for (std::size_t column = 0; column < first.filled; ++column) {
+      if (first.kinds[column] != CellKind::value) continue;
+      if (!is_digits(file_.cell(column)) || column >= second.kinds.size()) return false;
+      columns.push_back(column);
+    }
+    const std::vector<double> names = numbers_in(columns);
+    read(second);
+    return may_be_names(names, numbers_in(columns));
+  }
+
+  static bool is_digits(std::string_view cell) { return std::ranges::all_of(cell, is_decimal_digit); }
+
+  [[nodiscard]] std::vector<double> numbers_in(std::span<const std::size_t> columns) const {
+    std::vector<double> numbers;
+    std::string plain;
+    for (const std::size_t column : columns) {
+      const std::string_view cell = file_.cell(column);
+      respell_number(cell, options_.decimal.value_or(is_number(cell, '.') ? '.' : ','), plain);
+      std::from_chars(plain.data(), plain.data() + plain.size(),
+                      numbers.emplace_back(std::numeric_limits<double>::quiet_NaN()));
+    }
+    return numbers;
+  }
+
+  /// NumPy writes a header as a comment, just above the first row.
+  std::vector<std::string> names_in_comment(const Record& row) {
+    const bool is_expected = filled_ > 1 || options_.header == true;
+    if (!is_expected || row.comment_line == 0 || row.comment_line + 1 != row.line) return {};
+    file_.read_comment(row.comment_line);
+    const Record comment(file_, options_);
+    return fits(comment) && comment.texts >= filled_ ? names() : std::vector<std::string>();
+  }
+
+  void read(const Record& record) {
+    if (file_.text().line() >= record.line) file_.go_to_line(record.line);
+    while (file_.next() && file_.line() < record.line) continue;
+  }
+
+  /// The current record as names, up to the last that is not left out.
+  [[nodiscard]] std::vector<std::string> names() const {
+    std::vector<std::string> found(file_.filled());
+    for (std::size_t column = 0; column < found.size(); ++column)
+      found[column] = without_apostrophe(file_.verbatim(column));
+    return found;
+  }
+
+  void check_title_above_header(const Record& title) const {
+    if (title.kind(title.indent()) != CellKind::value || (title.values + title.texts == 1 && filled_ > 1)) return;
+    file_.refuse_at(title.line,
+                    "it starts as a row does, but the header seems to follow; if it is no row, set "
+                    "skip_lines to {}",
+                    title.last_line);
+  }
+
+  /// "x" above "1,5" is a title above two columns, or the name of one.
+  void check_is_no_single_column(const Record& title, const Record& row) {
+    if (title.kinds.size() > 1 || title.last_line + 1 != row.line || options_.separator) return;
+    file_.go_to_line(row.line);
+    file_.text().enter_line();
+    const std::string_view line = without_padding(file_.text().rest_of_line());
+    if (!is_number(line, ',') && !is_number(line, '.')) return;
+    file_.refuse_at(row.line, "'{}' may be one number or several; set separator to ';' for one, or to {} for several",
+                    excerpt(line), sample_.separator);
+  }
+
+  [[noreturn]] void refuse_width(const Record& record) const {
+    file_.refuse_at(record.line,
+                    "it has {} cells, but the rows below have {}; if it is no header, set skip_lines to "
+                    "{}, or else check separator and decimal",
+                    record.filled, filled_, record.last_line);
+  }
+
+  [[noreturn]] void refuse_two_headers(const Record& first, const Record& second) const {
+    file_.refuse_at(first.line, "either this or line {} may be the header; set skip_lines to {} to take that one",
+                    second.line, first.last_line);
+  }
+
+  [[noreturn]] void refuse_as_unclear(const Record& record) const {
+    const auto text = std::ranges::find(record.kinds, CellKind::text);
+    const std::string place =
+        text == record.kinds.end() ? "" : fill_in(", with text in column {}", text - record.kinds.begin() + 1);
+    file_.refuse_at(record.line, "it may be the header or a row{}; set header to true or false", place);
+  }
+
+  CsvRecords& file_;
+  const CsvSample& sample_;
+  const io::CsvLoadOptions& options_;
+  const Record* begin_ = sample_.records.data();
+  const Record* end_ = begin_ + sample_.records.size();
+  std::vector<std::int64_t> surplus_;
+  /// The number of cells up to the last one that some row fills.
+  std::size_t filled_ = 0;
+};
+
+}  // namespace tenspan::detail
