@@ -70,8 +70,11 @@ step_examples() {
 }
 
 step_demo() {
-  local output share
+  local output share table=build/demo/table.csv
   scripts/demo
+  printf 'Plots\r\nsite;x;y\r\nA;1,5;0\r\nB;-1,5;0\r\nC;NA;9\r\nD;0;0,5\r\nE;0;-0,5\r\n' >"$table"
+  output=$(scripts/demo "$table")
+  [[ $output == *"columns: x, y"*"(4, 2)"*"0.9000 0.1000"* ]] || fail "the demo misread a table: $output"
   [[ -n ${TENSPAN_TEST_DATA:-} ]] || {
     echo "NOT RUN: the demo on real data, since there is no ../shared/data"
     return

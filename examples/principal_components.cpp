@@ -1,13 +1,16 @@
 // Finds the first principal components of a matrix, on memory that Tenspan does not own.
 //
-//   principal_components [FILE.npy]
+//   principal_components [FILE.npy | FILE.csv]
 
+#include <algorithm>
 #include <chrono>
 #include <cmath>
 #include <cstdint>
 #include <cstdio>
 #include <random>
 #include <string>
+#include <string_view>
+#include <tenspan/io/csv.hpp>
 #include <tenspan/io/npy.hpp>
 #include <tenspan/linalg.hpp>
 #include <vector>
@@ -23,7 +26,7 @@ struct Samples {
   std::int64_t columns;
 };
 
-Samples read_samples(const char* path) {
+Samples read_array(const char* path) {
   const ts::AnyTensor file = ts::io::load_npy(path);
   if (file.rank() != 2 || file.shape()[0] < 2 || file.shape()[1] < 1) {
     throw ts::ShapeError(std::string(path) + " has shape " + to_string(file.shape()) +
@@ -34,6 +37,43 @@ Samples read_samples(const char* path) {
   }
   const auto matrix = file.visit([](const auto& typed) { return ts::astype<double>(typed); });
   return {ts::to_vector(matrix), matrix.extent(0), matrix.extent(1)};
+}
+
+/// The columns of a table that have a number.
+std::vector<std::int64_t> filled_columns(const ts::Tensor<double>& values) {
+  std::vector<std::int64_t> columns;
+  for (std::int64_t column = 0; column < values.extent(1); ++column) {
+    const auto cells = values.slice(ts::all, column);
+    if (!std::all_of(cells.begin(), cells.end(), [](double value) { return std::isnan(value); }))
+      columns.push_back(column);
+  }
+  return columns;
+}
+
+/// A table's columns of numbers, without the rows in which one is missing.
+Samples read_table(const char* path) {
+  const auto table = ts::io::load_csv<double>(path, {.numbers_only = true});
+  const std::vector<std::int64_t> columns = filled_columns(table.values);
+  Samples samples{{}, 0, std::ssize(columns)};
+  for (std::int64_t row = 0; row < table.values.extent(0) && !columns.empty(); ++row) {
+    if (std::ranges::any_of(columns, [&](std::int64_t column) { return std::isnan(table.values(row, column)); }))
+      continue;
+    for (const std::int64_t column : columns) samples.values.push_back(table.values(row, column));
+    ++samples.rows;
+  }
+  if (samples.rows < 2) throw ts::ShapeError(std::string(path) + " needs two rows or more with no missing number");
+  if (!table.names.empty()) {
+    for (const std::int64_t column : columns)
+      std::printf("%s%s", column == columns.front() ? "columns: " : ", ", table.names[column].c_str());
+    std::printf("\n");
+  }
+  std::printf("rows left out for a missing number: %s\n",
+              std::to_string(table.values.extent(0) - samples.rows).c_str());
+  return samples;
+}
+
+Samples read_samples(const char* path) {
+  return std::string_view(path).ends_with(".npy") ? read_array(path) : read_table(path);
 }
 
 /// Noise whose spread falls from each column to the next.

@@ -121,6 +121,45 @@ static void reads_and_writes_sparse_npz(void) {
   FAILS(tenspan_save_sparse_npz("a.npz", dense, 1), TENSPAN_TYPE_ERROR, "not sparse");
 }
 
+static void reads_and_writes_csv(void) {
+  char notes[64] = "";
+  write_text("a.csv", "Stock\nitem;count;price\nnail;?;0,5\nbolt;4;1.250,25\n");
+  FAILS(tenspan_load_csv("a.csv", TENSPAN_FLOAT32, NULL, NULL, NULL, kept()), TENSPAN_FILE_ERROR, "line 3, column 1");
+  const TenspanCsvOptions chosen = {.columns = (TenspanCsvColumn[]){{.name = "price"}}, .column_count = 1};
+  OK(tenspan_load_csv("a.csv", TENSPAN_FLOAT32, &chosen, note, notes, kept()));
+  CHECK(holds(last(), FLOATS(0.5F, 1250.25F)) && strcmp(notes, "price=;") == 0);
+  OK(tenspan_save_csv("b.csv", last(), (const char*[]){"=cost"}, 1, 0, 0));
+  CHECK(starts_with("b.csv", "\"'=cost\"\n0.5\n1250.25\n"));
+  FAILS(tenspan_load_csv("a.csv", TENSPAN_INT64, &chosen, NULL, NULL, kept()), TENSPAN_TYPE_ERROR, "cannot hold");
+  FAILS(tenspan_load_csv("a.csv", TENSPAN_BOOL, &chosen, NULL, NULL, kept()), TENSPAN_TYPE_ERROR, "not bool");
+  const TenspanCsvOptions numbers = {.missing = (const char*[]){"?"},
+                                     .missing_count = 1,
+                                     .skip_lines = 2,
+                                     .max_rows = 1,
+                                     .header = TENSPAN_WITHOUT_HEADER,
+                                     .numbers_only = 1};
+  OK(tenspan_load_csv("a.csv", TENSPAN_FLOAT32, &numbers, NULL, NULL, kept()));
+  CHECK(described(last()).shape[0] == 1 && described(last()).shape[1] == 2);
+}
+
+static void reads_csv_in_batches(void) {
+  TenspanCsvReader* reader = NULL;
+  OK(tenspan_save_csv("a.csv.gz", floats(NUMBERS(3, 2), FLOATS(1.5F, 2, 3, 4, 5, 6)), NULL, 0, ';', ','));
+  OK(tenspan_open_csv("a.csv.gz", TENSPAN_FLOAT32, NULL, NULL, NULL, &reader));
+  tenspan_retain_csv_reader(reader);
+  tenspan_release_csv_reader(reader);
+  for (int pass = 0; pass < 2; ++pass) {
+    OK(tenspan_read_csv(reader, 2, kept()));
+    CHECK(holds(last(), FLOATS(1.5F, 2, 3, 4)));
+    OK(tenspan_read_csv(reader, 2, kept()));
+    CHECK(holds(last(), FLOATS(5, 6)));
+    OK(tenspan_read_csv(reader, 2, kept()));
+    CHECK(last() == NULL);
+    OK(tenspan_rewind_csv(reader));
+  }
+  tenspan_release_csv_reader(reader);
+}
+
 int main(void) {
   saves_loads_and_maps_npy();
   saves_and_opens_archives();
@@ -129,5 +168,7 @@ int main(void) {
   finds_the_base_and_rounds_no_label();
   reads_and_writes_lists_of_labels();
   reads_and_writes_sparse_npz();
+  reads_and_writes_csv();
+  reads_csv_in_batches();
   return finish();
 }

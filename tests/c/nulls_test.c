@@ -84,6 +84,12 @@ static void files(void) {
   NULL_REFUSED(tenspan_save_libsvm_multilabel("never", tensor, NULL, NULL, 1));
   NULL_REFUSED(tenspan_load_sparse_npz(NULL, TENSPAN_FLOAT32, TENSPAN_INT32, &result));
   NULL_REFUSED(tenspan_save_sparse_npz("never", NULL, 1));
+  NULL_REFUSED(tenspan_load_csv(NULL, TENSPAN_FLOAT32, NULL, NULL, NULL, &result));
+  NULL_REFUSED(tenspan_open_csv("never", TENSPAN_FLOAT32, NULL, NULL, NULL, NULL));
+  NULL_REFUSED(tenspan_read_csv(NULL, 1, &result));
+  NULL_REFUSED(tenspan_rewind_csv(NULL));
+  NULL_REFUSED(tenspan_save_csv("never", NULL, NULL, 0, 0, 0));
+  LENGTH_REFUSED(tenspan_save_csv("never", tensor, NULL, -1, 0, 0));
 }
 
 static void settings_and_releases(void) {
@@ -100,6 +106,8 @@ static void settings_and_releases(void) {
   tenspan_release_operator(NULL);
   tenspan_retain_archive(NULL);
   tenspan_release_archive(NULL);
+  tenspan_retain_csv_reader(NULL);
+  tenspan_release_csv_reader(NULL);
 }
 
 int main(void) {

@@ -33,6 +33,14 @@ constexpr const char* libsvm_seeds[] = {
     "0.12345678901234567e-5 1:nan 2:-Infinity\t2147483647:1e-50\r1 1:1.000000000000000000001",
 };
 
+constexpr const char* csv_seeds[] = {
+    "\"depth, m\",salinity\r\n2.5,34.5\r\n5,\r\n1e1,NA\r\n",
+    "sep=;\nTitle;;\n;;\na;'=b;\n1.234;-0,5;\n7;1.000,25;\n",
+    "# x y\n 1\t 2\n-inf TRUE\n#note\n",
+    "\t2019\t2020\n\"two\n\"\"lines\"\"\"\t1,234\t\"3\"\nTotal\t#N/A\t1'000.5\n",
+    "x\n1\n\"\"\n",
+};
+
 std::vector<std::string> onnx_seeds() {
   using namespace encoded;
   const std::string ends = input("x", {-1, 2}) + weight("w", {2}, {1, 2}) + output("y");
@@ -77,5 +85,6 @@ int main(int count, char** arguments) {
   }
   for (const std::string& bytes : onnx_seeds())
     std::ofstream(place("onnx", name_for(bytes)), std::ios::binary) << bytes;
+  for (const char* text : csv_seeds) std::ofstream(place("csv", name_for(text)), std::ios::binary) << text;
   for (const char* text : libsvm_seeds) std::ofstream(place("libsvm", name_for(text)), std::ios::binary) << text;
 }

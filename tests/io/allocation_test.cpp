@@ -56,5 +56,10 @@ TEST_F(RefusedAllocations, LoseNoLibsvmFile) {
               [&] { (void)ts::io::load_libsvm<float>(path); });
 }
 
+TEST_F(RefusedAllocations, LoseNoCsvFile) {
+  try_in_turn([&] { ts::io::save_csv(path, matrix, {.names = {"a", "b"}}); },
+              [&] { (void)ts::io::load_csv<float>(path); });
+}
+
 }  // namespace
 }  // namespace core_tests

@@ -1,5 +1,5 @@
 // Turns a Matrix Market or LIBSVM file into a .npz of its arrays, or such a .npz into a Matrix Market file. With a
-// third argument, it reads a file of SciPy's and writes it again in that layout.
+// third argument, it reads a file of SciPy's and writes it again in that layout. A CSV file is read and written again.
 
 #include <complex>
 #include <iostream>
@@ -72,6 +72,11 @@ void rewrite_any(const std::string& source, const std::string& target, const std
   rewrite_sparse_npz<double>(source, target, layout);
 }
 
+void rewrite_csv(const std::string& source, const std::string& target) {
+  const auto table = ts::io::load_csv<double>(source);
+  ts::io::save_csv(target, table.values, {.names = table.names});
+}
+
 }  // namespace
 
 int main(int count, char** arguments) try {
@@ -79,6 +84,8 @@ int main(int count, char** arguments) try {
   const std::string source = arguments[1];
   if (count == 4) {
     rewrite_any(source, arguments[2], arguments[3]);
+  } else if (source.find(".csv") != std::string::npos) {
+    rewrite_csv(source, arguments[2]);
   } else if (source.ends_with(".npz")) {
     write_any(ts::io::NpzFile(source), arguments[2]);
   } else {

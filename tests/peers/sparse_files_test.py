@@ -1,6 +1,7 @@
-"""Tenspan reads the files of sparse matrices as SciPy does, and each reads what the other wrote."""
+"""Tenspan reads sparse matrices as SciPy does, and tables as NumPy and Python do, and each reads what the other wrote."""
 
 import bz2
+import csv
 import gzip
 import itertools
 import lzma
@@ -182,6 +183,40 @@ class SparseFiles(unittest.TestCase):
                 self.expect_csr(arrays, features, tolerance=1e-14)
                 np.testing.assert_array_equal(arrays["labels"], labels)
                 np.testing.assert_array_equal(arrays.get("query_ids", []), query_ids)
+
+
+class Tables(unittest.TestCase):
+    def setUp(self):
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        random = np.random.default_rng(2)
+        self.values = random.normal(size=(400, 3)) * 10.0 ** random.integers(-300, 300, (400, 3))
+        self.values[1::7, 1] = np.nan
+        self.values[2] = [np.inf, -0.0, 5e-324]
+
+    def expect_rewritten(self, source, names):
+        target = self.folder / "rewritten.csv"
+        subprocess.run([os.environ["TENSPAN_SPARSE_FILES"], source, target], check=True)
+        with target.open(newline="", encoding="utf-8") as file:
+            if names:
+                self.assertEqual(next(csv.reader(file)), names)
+            self.assertEqual(np.loadtxt(file, delimiter=",").tobytes(), self.values.tobytes())
+
+    def test_what_numpy_saves(self):
+        for delimiter, names, name in itertools.product(",;\t ", ([], ["x", "y", "z"]), ("a.csv", "a.csv.gz")):
+            with self.subTest(delimiter=delimiter, names=names, name=name):
+                np.savetxt(self.folder / name, self.values, delimiter=delimiter, header=delimiter.join(names))
+                self.expect_rewritten(self.folder / name, names)
+
+    def test_what_the_csv_module_saves(self):
+        names = ['depth, "m"', "größe;\r\nin cm", "z"]
+        quotings, encodings = (csv.QUOTE_MINIMAL, csv.QUOTE_ALL), ("utf-8-sig", "utf-16")
+        for delimiter, mark, quoting, encoding in itertools.product(",;\t|", ".,", quotings, encodings):
+            with self.subTest(delimiter=delimiter, mark=mark, quoting=quoting, encoding=encoding):
+                rows = [[str(value).replace("nan", "").replace(".", mark) for value in row] for row in self.values]
+                with (self.folder / "a.csv").open("w", newline="", encoding=encoding) as file:
+                    writer = csv.writer(file, delimiter=delimiter, quoting=quoting)
+                    writer.writerows([["Readings", "", ""], [], names, *rows, ["", "", ""]])
+                self.expect_rewritten(self.folder / "a.csv", names)
 
 
 if __name__ == "__main__":

@@ -104,12 +104,4 @@ public sealed class FileTests : LeakChecked
         Assert.Throws<ArgumentException>(() => TensorFile.SaveNpy(file.Path, Identity<float>(2).ToSparse()));
         Assert.Equal("no tensor", File.ReadAllText(file.Path));
     }
-
-    private sealed class Scratch : IDisposable
-    {
-        public string Path { get; } =
-            System.IO.Path.Combine(System.IO.Path.GetTempPath(), $"tenspan-é-{Guid.NewGuid()}");
-
-        public void Dispose() => File.Delete(Path);
-    }
 }

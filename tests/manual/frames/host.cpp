@@ -48,6 +48,13 @@ void sparse_files(void (*learn)(Sparse, Dense)) {
   // sample docs/sparse-files.md 4
 }
 
+void tables(void (*learn)(Dense)) {
+  // sample docs/tables.md 1
+  // sample docs/tables.md 2
+  // sample docs/tables.md 3
+  // sample docs/tables.md 4
+}
+
 void training(Sparse features, Dense labels) {
   // sample docs/training.md 1
   // sample docs/training.md 2

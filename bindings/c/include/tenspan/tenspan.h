@@ -24,7 +24,7 @@ extern "C" {
 // The library
 
 /// Rises whenever a function is added. None is ever removed or changed.
-#define TENSPAN_API_VERSION 2
+#define TENSPAN_API_VERSION 3
 
 /// The `TENSPAN_API_VERSION` of the library that is loaded, which a program needs to be no less than its own.
 TENSPAN_API int32_t tenspan_api_version(void);
@@ -305,6 +305,66 @@ TENSPAN_API TenspanStatus tenspan_load_sparse_npz(const char* path, int32_t dtyp
 /// Writes a sparse matrix as such a file, deflated if `compress` is not zero.
 TENSPAN_API TenspanStatus tenspan_save_sparse_npz(const char* path, const TenspanTensorHandle* matrix,
                                                   int32_t compress);
+
+// CSV tables, of float32, float64, int32 or int64. They may be compressed in the same ways.
+
+/// Whether a row of names stands above a table's numbers.
+enum { TENSPAN_DETECT_HEADER, TENSPAN_WITH_HEADER, TENSPAN_WITHOUT_HEADER };
+
+/// A column of a CSV file.
+typedef struct TenspanCsvColumn {
+  /// Its name, or null.
+  const char* name;
+  /// If there is no name, its index, which counts from 0, or from the end if it is negative.
+  int64_t index;
+} TenspanCsvColumn;
+
+/// Which part of a CSV file to read, and whatever the file leaves in doubt. Zero is each member's default.
+typedef struct TenspanCsvOptions {
+  /// The columns to read, in the order that they are to have. Without any, all are read.
+  const TenspanCsvColumn* columns;
+  /// How many those are.
+  int64_t column_count;
+  /// More spellings of a missing value, such as "?" or "-999".
+  const char* const* missing;
+  /// How many those are.
+  int64_t missing_count;
+  /// How many lines to pass over at the top of the file.
+  int64_t skip_lines;
+  /// The most rows of numbers to read, or 0 for all.
+  int64_t max_rows;
+  /// `TENSPAN_DETECT_HEADER`, `TENSPAN_WITH_HEADER` or `TENSPAN_WITHOUT_HEADER`.
+  int32_t header;
+  /// If it is not zero, and no columns are chosen, those that hold text are left out.
+  int32_t numbers_only;
+  /// What stands between cells, or 0 to find that out. A space means any run of spaces and tabs.
+  char separator;
+  /// The decimal mark, '.' or ',', or 0 to find it out.
+  char decimal;
+} TenspanCsvOptions;
+
+/// A counted handle to a CSV file that is read in batches. Calls on one reader take turns.
+typedef struct TenspanCsvReader TenspanCsvReader;
+
+/// Reads a table as a matrix, with NaN where a value is missing. `options` may be null. Unless `visit` is null, it is
+/// told the columns' names in order, each with the text "", if the file has a header.
+TENSPAN_API TenspanStatus tenspan_load_csv(const char* path, int32_t dtype, const TenspanCsvOptions* options,
+                                           TenspanTextVisitor visit, void* user, TenspanTensorHandle** result);
+/// The same, but it reads only as far as the first row.
+TENSPAN_API TenspanStatus tenspan_open_csv(const char* path, int32_t dtype, const TenspanCsvOptions* options,
+                                           TenspanTextVisitor visit, void* user, TenspanCsvReader** result);
+/// Adds one to a reader's count. It ignores null.
+TENSPAN_API void tenspan_retain_csv_reader(TenspanCsvReader* reader);
+/// Takes one away. What was read stays valid. It ignores null.
+TENSPAN_API void tenspan_release_csv_reader(TenspanCsvReader* reader);
+/// Gives the next `rows` rows, or the fewer that remain, and null after the last. A failure repeats until a rewind.
+TENSPAN_API TenspanStatus tenspan_read_csv(TenspanCsvReader* reader, int64_t rows, TenspanTensorHandle** result);
+/// Goes back to the first row.
+TENSPAN_API TenspanStatus tenspan_rewind_csv(TenspanCsvReader* reader);
+/// Writes a dense matrix, or a vector as one column, with a name for each column or with none. A `separator` of 0
+/// means ',', and a `decimal` of 0 means '.'.
+TENSPAN_API TenspanStatus tenspan_save_csv(const char* path, const TenspanTensorHandle* values,
+                                           const char* const* names, int64_t name_count, char separator, char decimal);
 
 // ONNX models, which run on the CPU
 

@@ -47,6 +47,15 @@ internal sealed class ArchiveHandle(nint raw) : NativeHandle(raw)
     }
 }
 
+internal sealed class CsvReaderHandle(nint raw) : NativeHandle(raw)
+{
+    protected override bool ReleaseHandle()
+    {
+        Native.tenspan_release_csv_reader(handle);
+        return true;
+    }
+}
+
 internal sealed class ModelHandle(nint raw) : NativeHandle(raw)
 {
     protected override bool ReleaseHandle()

@@ -167,6 +167,24 @@ internal static unsafe partial class Native
     public static partial Status tenspan_save_sparse_npz(string path, TensorHandle matrix, int compress);
 
     [LibraryImport(Library, StringMarshalling = Utf8)]
+    public static partial Status tenspan_load_csv(
+        string path, ElementType type, in NativeCsvOptions options,
+        delegate* unmanaged<nint, byte*, byte*, void> visit, nint user, out nint result);
+    [LibraryImport(Library, StringMarshalling = Utf8)]
+    public static partial Status tenspan_open_csv(
+        string path, ElementType type, in NativeCsvOptions options,
+        delegate* unmanaged<nint, byte*, byte*, void> visit, nint user, out nint result);
+    [LibraryImport(Library)]
+    public static partial void tenspan_release_csv_reader(nint reader);
+    [LibraryImport(Library)]
+    public static partial Status tenspan_read_csv(CsvReaderHandle reader, long rows, out nint result);
+    [LibraryImport(Library)]
+    public static partial Status tenspan_rewind_csv(CsvReaderHandle reader);
+    [LibraryImport(Library, StringMarshalling = Utf8)]
+    public static partial Status tenspan_save_csv(
+        string path, TensorHandle values, string[] names, long nameCount, byte separator, byte decimalMark);
+
+    [LibraryImport(Library, StringMarshalling = Utf8)]
     public static partial Status tenspan_load_model(string path, int optimize, out nint result);
     [LibraryImport(Library)]
     public static partial Status tenspan_model_from_bytes(

@@ -70,6 +70,24 @@ internal enum SparsePart { Values, Major, Minor }
 
 internal enum FileAccessKind { Load, Map }
 
+internal enum CsvHeader { Detect, With, Without }
+
+internal readonly record struct NativeCsvColumn(nint Name, long Index);
+
+internal unsafe struct NativeCsvOptions
+{
+    public NativeCsvColumn* Columns;
+    public long ColumnCount;
+    public nint* Missing;
+    public long MissingCount;
+    public long SkipLines;
+    public long MaxRows;
+    public CsvHeader Header;
+    public int NumbersOnly;
+    public byte Separator;
+    public byte DecimalMark;
+}
+
 internal unsafe struct TensorList
 {
     public nint* Items;

@@ -24,8 +24,9 @@ internal static class StatusExtensions
     }
 
     /// <summary>For a lookup by name, where an index error is no matter of range.</summary>
-    public static void CheckLookup(this Status status) =>
-        Check(status == Status.IndexError ? Status.ValueError : status);
+    public static Status OfLookup(this Status status) => status == Status.IndexError ? Status.ValueError : status;
+
+    public static void CheckLookup(this Status status) => Check(status.OfLookup());
 
     [DoesNotReturn]
     private static unsafe void Throw(Status status)

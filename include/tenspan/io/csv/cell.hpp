@@ -103,6 +103,10 @@ inline bool is_missing_word(std::string_view cell, std::span<const std::string> 
 
 inline bool is_truth_value(std::string_view cell) { return is_spelled(cell, "true") || is_spelled(cell, "false"); }
 
+inline bool is_label_of_totals(std::string_view cell) {
+  return is_spelled(cell, "total") || is_spelled(cell, "totals") || is_spelled(cell, "grand total");
+}
+
 /// A value is a number with either decimal mark, a truth value, or a word for a missing one.
 enum class CellKind : std::uint8_t { empty, value, text };
 

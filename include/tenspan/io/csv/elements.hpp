@@ -40,7 +40,7 @@ class CsvElements {
     if (!may_scan_) return nullptr;
     if constexpr (!Exact<T>) {
       if (decimal_ == '.') return scan_real(first, limit, element);
-      if (decimal_ == ',' && stop != ',') return scan_with_comma(first, element);
+      if (decimal_ == ',' && stop != ',') return scan_with_comma(first, limit, element);
     }
     return scan_whole(first, limit, element);
   }
@@ -91,12 +91,16 @@ class CsvElements {
     return error == std::errc() && store(value, element) ? end : nullptr;
   }
 
-  TENSPAN_INLINE static const char* scan_with_comma(const char* first, T& element) {
-    char letters[32];
-    std::size_t count = 0;
-    for (; count < sizeof(letters) && first[count] >= '+' && first[count] != '.' && first[count] != ';'; ++count)
-      letters[count] = first[count] == ',' ? '.' : first[count];
-    const char* end = scan_real(letters, letters + count, element);
+  /// It swaps the two marks in a copy, whose fixed length lets compilers use SIMD.
+  TENSPAN_INLINE static const char* scan_with_comma(const char* first, const char* limit, T& element) {
+    constexpr std::ptrdiff_t length = 32;
+    if (limit - first < length) return nullptr;
+    char letters[length];
+    for (std::ptrdiff_t index = 0; index < length; ++index) {
+      const char letter = first[index];
+      letters[index] = letter == ',' ? '.' : letter == '.' ? ',' : letter;
+    }
+    const char* end = scan_real(letters, letters + length, element);
     return end != nullptr && end[-1] != '.' ? first + (end - letters) : nullptr;
   }
 

@@ -7,6 +7,7 @@
 #include <limits>
 #include <span>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -68,11 +69,15 @@ class CsvHeaderSearch {
     return record.kinds.size() >= filled_ && record.filled <= sample_.width;
   }
 
-  /// How many texts a record has in columns of numbers.
+  /// Whether a record has text in a column of numbers.
+  [[nodiscard]] bool is_misplaced(const Record& record, std::size_t column) const {
+    return record.kind(column) == CellKind::text && surplus_[column] >= 0;
+  }
+
   [[nodiscard]] std::size_t misplaced_texts(const Record& record) const {
     std::size_t count = 0;
     for (std::size_t column = 0; column < std::min(record.filled, sample_.width); ++column)
-      count += record.kinds[column] == CellKind::text && surplus_[column] >= 0;
+      count += is_misplaced(record, column);
     return count;
   }
 
@@ -80,9 +85,7 @@ class CsvHeaderSearch {
 
   /// One text, which cannot name the last column.
   [[nodiscard]] bool is_title(const Record& record) const {
-    const bool quotes_empty_names = record.quoted > 1 && record.quoted + 1 >= record.kinds.size();
-    return record.texts == 1 && record.values == 0 && record.filled < filled_ && !may_be_row(record) &&
-           !quotes_empty_names;
+    return record.texts == 1 && record.values == 0 && record.filled < filled_ && !may_be_row(record);
   }
 
   /// The header that goes with the first row of numbers, if there is one.
@@ -94,7 +97,8 @@ class CsvHeaderSearch {
     if (options_.header == true) return names_in_comment(*row).empty() ? row : nullptr;
     if (row + 1 == end_) return nullptr;
     if (is_quoted_unlike(*row, row[1])) return row;
-    if (numbers_may_be_names(*row, row[1])) refuse_as_unclear(*row);
+    if (numbers_may_be_names(*row, row[1]))
+      file_.refuse_at(row->line, "these numbers may be the header or a row; set header to true or false");
     return nullptr;
   }
 
@@ -102,8 +106,8 @@ class CsvHeaderSearch {
     const auto is_name = [](const io::CsvColumn& column) { return column.index() == 1; };
     const auto chosen = std::ranges::find_if(options_.columns, is_name);
     if (chosen == options_.columns.end()) return nullptr;
-    for (const Record* record = begin_; record != end_ && record <= row; ++record) {
-      if (!fits(*record) || is_title(*record)) continue;
+    for (const Record* record = begin_; record != end_; ++record) {
+      if (!fits(*record) || is_title(*record) || (record > row && record->values > 0)) continue;
       read(*record);
       const std::vector<std::string> found = names();
       if (std::ranges::find(found, std::get<std::string>(*chosen)) != found.end()) return record;
@@ -111,7 +115,7 @@ class CsvHeaderSearch {
     return nullptr;
   }
 
-  [[nodiscard]] const Record* fullest_above(const Record* row) const {
+  const Record* fullest_above(const Record* row) {
     const auto fullness = [](const Record& record) { return std::pair(record.texts + record.values, record.texts); };
     const Record* best = nullptr;
     const Record* rival = nullptr;
@@ -213,16 +217,23 @@ class CsvHeaderSearch {
                     record.filled, filled_, record.last_line);
   }
 
-  [[noreturn]] void refuse_two_headers(const Record& first, const Record& second) const {
-    file_.refuse_at(first.line, "either this or line {} may be the header; set skip_lines to {} to take that one",
-                    second.line, first.last_line);
+  [[noreturn]] void refuse_two_headers(const Record& first, const Record& second) {
+    refuse_text(second,
+                fill_in("so this line or line {} may be the header; set skip_lines to {} for this one, or to {} for "
+                        "neither",
+                        first.line, first.last_line, second.last_line));
   }
 
-  [[noreturn]] void refuse_as_unclear(const Record& record) const {
-    const auto text = std::ranges::find(record.kinds, CellKind::text);
-    const std::string place =
-        text == record.kinds.end() ? "" : fill_in(", with text in column {}", text - record.kinds.begin() + 1);
-    file_.refuse_at(record.line, "it may be the header or a row{}; set header to true or false", place);
+  [[noreturn]] void refuse_as_unclear(const Record& record) {
+    refuse_text(record, "but other cells are, so this may be the header or a row; set header to true or false");
+  }
+
+  [[noreturn]] void refuse_text(const Record& record, const std::string& ending) {
+    std::size_t column = 0;
+    while (!is_misplaced(record, column)) ++column;
+    read(record);
+    fail<FileError>("{}, line {}, column {}: {} is not a number, {}", file_.text().context(), record.line, column + 1,
+                    quoted_name(file_.cell(column)), ending);
   }
 
   CsvRecords& file_;

@@ -123,14 +123,15 @@ class CsvLayout {
   [[nodiscard]] Places places_of_names() const {
     Places places;
     for (std::size_t column = 0; column < top_.names.size(); ++column) {
-      const auto [place, is_new] = places.emplace(top_.names[column], static_cast<std::int64_t>(column));
+      const auto [place, is_new] =
+          places.emplace(without_padding(top_.names[column]), static_cast<std::int64_t>(column));
       if (!is_new) place->second = unread;
     }
     return places;
   }
 
   [[nodiscard]] std::int64_t index_of(const std::string& context, const Places& places, const std::string& name) const {
-    const auto place = places.find(name);
+    const auto place = places.find(without_padding(name));
     if (place == places.end()) fail<IndexError>("{}: columns has {}, but {}", context, quoted_name(name), listing());
     if (place->second == unread)
       fail<IndexError>("{}: several columns are named {}; give columns an index", context, quoted_name(name));

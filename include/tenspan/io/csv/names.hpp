@@ -13,12 +13,12 @@
 namespace tenspan::detail {
 
 /// Whether a name is written after an apostrophe, since a spreadsheet would take it for a formula or a value. Such a
-/// name that has apostrophes already gets one more, so that the reader can always take one away.
+/// name that has apostrophes already gets one more, so that the reader can always take one away. So does a blank one.
 inline bool needs_apostrophe(std::string_view name) {
-  name.remove_prefix(std::min(name.find_first_not_of('\''), name.size()));
-  if (name.find_first_of("\t\r\n") == 0) return true;
-  name = without_padding(name);
-  return name.find_first_of("=+-@") == 0 || kind_of_cell(name) == CellKind::value;
+  const std::string_view rest = name.substr(std::min(name.find_first_not_of('\''), name.size()));
+  const std::string_view words = without_padding(rest);
+  if (rest.find_first_of("\t\r\n") == 0 || (words.empty() && rest != name)) return true;
+  return words.find_first_of("=+-@") == 0 || words.starts_with("sep=") || kind_of_cell(words) == CellKind::value;
 }
 
 inline std::string_view without_apostrophe(std::string_view name) {

@@ -15,7 +15,10 @@ template <class T>
 class CsvParser {
  public:
   CsvParser(const TextInput& input, const io::CsvLoadOptions& options)
-      : file_(input, checked_csv_options(input.op, options).longest_line), layout_(file_, options), elements_(options) {
+      : file_(input, checked_csv_options(input.op, options).longest_line),
+        layout_(file_, options),
+        elements_(options),
+        reads_to_end_(!options.max_rows) {
     rewind();
   }
 
@@ -23,13 +26,21 @@ class CsvParser {
   [[nodiscard]] const TextReader& text() const { return file_.text(); }
   [[nodiscard]] const CsvLayout& layout() const { return layout_; }
 
-  void rewind() { file_.go_to_line(layout_.first_line()); }
+  void rewind() {
+    file_.go_to_line(layout_.first_line());
+    totals_ = 0;
+  }
 
   /// Reads the chosen cells of the next row. False at the end of the file.
   bool read_row(T* row) {
     while (text().enter_line()) {
-      if (plain_.read(layout_.targets(), row) || read_record(row)) return true;
+      if (!plain_.read(layout_.targets(), row) && !read_record(row)) continue;
+      last_row_line_ = text().line();
+      return true;
     }
+    if (reads_to_end_ && totals_ == 1 && totals_line_ == last_row_line_)
+      file_.refuse_at(totals_line_,
+                      "the last row may hold the totals of the others; set max_rows to say how many rows to read");
     return false;
   }
 
@@ -41,6 +52,10 @@ class CsvParser {
     for (std::size_t column = 0; column < width; ++column) {
       const std::int64_t target = layout_.targets()[column];
       if (target >= 0) read_cell(column, row[target]);
+      if (target == CsvLayout::unread && column == 0 && is_label_of_totals(file_.cell(column))) {
+        ++totals_;
+        totals_line_ = text().line();
+      }
       if (target == CsvLayout::margin && !file_.cell(column).empty())
         refuse_cell(column,
                     "{} is in a column with no name, which was empty until here; choose what to read with columns");
@@ -91,6 +106,11 @@ class CsvParser {
   CsvLayout layout_;
   CsvElements<T> elements_;
   PlainCsvRow<T> plain_{file_.text(), file_.separator(), elements_};
+  bool reads_to_end_;
+  /// How many rows were labelled as totals, and where the last of them ends.
+  std::int64_t totals_ = 0;
+  std::int64_t totals_line_ = 0;
+  std::int64_t last_row_line_ = 0;
 };
 
 }  // namespace tenspan::detail

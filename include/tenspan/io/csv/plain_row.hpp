@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <span>
 #include <string_view>
 
@@ -22,7 +24,7 @@ class PlainCsvRow {
     if (*place == '#' || is_blank_row(place)) return false;
     for (std::size_t column = 0;;) {
       const std::int64_t target = targets[column];
-      place = target >= 0 ? read_cell(place, row[target]) : pass_cell(place, target);
+      place = target >= 0 ? read_cell(place, row[target]) : pass_cell(place, column, target);
       if (place == nullptr) return false;
       if (++column == targets.size()) break;
       if (is_line_end(*place)) return false;
@@ -51,6 +53,12 @@ class PlainCsvRow {
   }
 
   const char* read_cell(const char* first, T& element) {
+    if constexpr (!Exact<T>) {
+      if (*first == separator_) {
+        element = std::numeric_limits<T>::quiet_NaN();
+        return first;
+      }
+    }
     const bool is_quoted = *first == '"';
     const char* end = elements_.scan(first + (is_quoted ? 1 : 0), text_.limit(), is_quoted ? '"' : separator_, element);
     if (end != nullptr && (!is_quoted || *end++ == '"') && ends_cell(*end)) return end;
@@ -63,10 +71,10 @@ class PlainCsvRow {
     return end != nullptr && elements_.convert(without_padding(cell), element) == CellFault::none ? end : nullptr;
   }
 
-  const char* pass_cell(const char* first, std::int64_t target) const {
+  const char* pass_cell(const char* first, std::size_t column, std::int64_t target) const {
     std::string_view cell;
     const char* end = find_cell(first, cell);
-    return target == CsvLayout::unread || cell.empty() ? end : nullptr;
+    return cell.empty() || (target == CsvLayout::unread && (column > 0 || !is_label_of_totals(cell))) ? end : nullptr;
   }
 
   /// Gives the end of a cell, or null unless it is all on this line.

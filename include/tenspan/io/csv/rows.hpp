@@ -86,7 +86,7 @@ class CsvRows {
     return static_cast<std::int64_t>(bytes / parser_.layout().targets().size());
   }
 
-  /// No fewer than the rows that can be read, and one more, so that the reader reaches any line that is too short.
+  /// No fewer than the rows that can be read, and one more, so that the reader reaches the end or a short line.
   std::int64_t most_rows() {
     std::int64_t lines = 0;
     std::uint64_t bytes = 0;
@@ -96,7 +96,7 @@ class CsvRows {
       lines += count_filled_lines(piece);
       bytes += piece.size();
     }
-    return std::min({lines, rows_within(bytes) + 1, max_rows_});
+    return std::min(std::min(lines, rows_within(bytes)) + 1, max_rows_);
   }
 
   Tensor<T> read(std::int64_t most, std::int64_t capacity) {

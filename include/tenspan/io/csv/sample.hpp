@@ -122,10 +122,19 @@ inline std::optional<char> stated_separator(CsvRecords& file, std::int64_t line)
 
 /// Whether a separator makes a better table than one that was tried before it.
 inline bool is_better(const CsvSample& sample, const CsvSample& earlier) {
-  // Blanks are also found in titles, in texts and after other separators.
-  if (sample.separator == ' ') return sample.score().first > 2 * earlier.score().first;
-  if (!sample.has_values && !earlier.has_values) return sample.width > earlier.width;
-  return sample.score() > earlier.score();
+  const auto is_mixed = [](const SampledRecord& record) { return record.values > 0 && record.texts > 0; };
+  const auto last_cut = [](const CsvSample& one) {
+    return std::pair(one.records.empty() ? 0 : one.records.back().quoted, one.width);
+  };
+  if (sample.separator != ' ')
+    return sample.has_values || earlier.has_values ? sample.score() > earlier.score()
+                                                   : last_cut(sample) > last_cut(earlier);
+  // Blanks are also found in titles, in texts and after other separators, so they must do much better. But "1,5 2,5"
+  // has two numbers.
+  const std::size_t rows = sample.score().first;
+  const std::size_t earlier_rows = earlier.score().first;
+  return rows > 2 * earlier_rows || (earlier.separator == ',' && rows > 0 && rows >= earlier_rows &&
+                                     std::ranges::none_of(sample.records, is_mixed));
 }
 
 /// Whether commas may stand between cells. Where they are decimal marks too, they can only do so beside quotes.
@@ -138,8 +147,8 @@ inline bool may_separate(const CsvSample& commas, const io::CsvLoadOptions& opti
 inline CsvSample sample_csv(CsvRecords& file, const io::CsvLoadOptions& options) {
   const std::int64_t top = std::min(options.skip_lines, std::int64_t{1} << 62) + 1;
   const std::optional<char> stated = stated_separator(file, top);
-  if (options.separator || stated)
-    return {file, options.separator ? *options.separator : *stated, top + !!stated, options};
+  if (stated) return {file, options.separator.value_or(*stated), top + 1, options};
+  if (options.separator) return {file, *options.separator, top, options};
   CsvSample best(file, '\t', top, options);
   for (const char separator : {';', '|', ',', ' '}) {
     CsvSample sample(file, separator, top, options);

@@ -33,13 +33,15 @@ inline bool needs_quotes(std::string_view name, char separator) {
 inline void write_csv_header(TextWriter& file, std::span<const std::string> names, char separator) {
   for (const std::string& name : names) {
     const char* quote = needs_quotes(name, separator) ? "\"" : "";
-    file.write(quote, needs_apostrophe(name) ? "'" : "");
+    // A header that ends in an empty cell may pass for a title.
+    const bool is_last = &name == &names.back();
+    file.write(quote, needs_apostrophe(name) || (is_last && without_padding(name).empty()) ? "'" : "");
     for (const char letter : name) letter == '"' ? file.write("\"\"") : file.write(letter);
-    file.write(quote, &name == &names.back() ? '\n' : separator);
+    file.write(quote, is_last ? '\n' : separator);
   }
 }
 
-/// Writes elements in row-major order, spelled so that the reader needs no option.
+/// Writes elements in row-major order, spelled so that the reader cannot mistake the decimal mark.
 class CsvCellWriter {
  public:
   /// If `marks_first`, the first cell gets a decimal mark though it is whole.
@@ -72,8 +74,9 @@ class CsvCellWriter {
     char* end = std::to_chars(letters, letters + sizeof(letters), value).ptr;
     std::replace(letters, end, '.', decimal_);
     const std::string_view number(letters, end);
-    const bool is_usual = decimal_ == ',' && separator_ == ';';
-    file_.write(number, !is_usual && has_two_readings(number) ? "0" : "");
+    const bool is_usual = decimal_ == ',' && separator_ == ';' && width_ > 1;
+    const char* quote = decimal_ == ',' && width_ == 1 ? "\"" : "";
+    file_.write(quote, number, !is_usual && has_two_readings(number) ? "0" : "", quote);
   }
 
   TextWriter& file_;
@@ -97,9 +100,7 @@ inline std::int64_t checked_csv_width(const std::string& context, const Shape& s
     fail<ShapeError>("{}: {} columns cannot have {} names", context, width, options.names.size());
   if (width == 0 || (shape[0] == 0 && options.names.empty()))
     fail<ShapeError>("{}: shape {} with no names would leave the file empty", context, shape);
-  if (!options.names.empty() &&
-      std::ranges::all_of(options.names, [](const std::string& name) { return without_padding(name).empty(); }))
-    fail<ValueError>("{}: all the names are blank; give none for a file with no header", context);
+
   return width;
 }
 

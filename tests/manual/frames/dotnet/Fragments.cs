@@ -31,6 +31,11 @@ static class Fragments
         // sample docs/fft.md 5
     }
 
+    static void Tables()
+    {
+        // sample docs/tables.md 5
+    }
+
     static void Models(Floats observations, Floats memory)
     {
         // sample docs/onnx.md 5
