@@ -45,6 +45,11 @@ const Library scipy("SciPy", [] {
   return std::string(PyUnicode_AsUTF8(run("__import__('scipy').__version__", names_with_numpy(), Py_eval_input).get()));
 });
 
+const Library pandas("pandas", [] {
+  return std::string(
+      PyUnicode_AsUTF8(run("__import__('pandas').__version__", names_with_numpy(), Py_eval_input).get()));
+});
+
 void define_array(const Object& names, const std::string& name, const Buffer& buffer) {
   const auto bytes = static_cast<Py_ssize_t>(buffer.bytes());
   const Object memory = own(PyMemoryView_FromMemory(buffer.data<char>(), bytes, PyBUF_WRITE));

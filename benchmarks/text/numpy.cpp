@@ -9,5 +9,10 @@ constexpr const char* setup = "import scipy.io; scipy.io._fast_matrix_market.PAR
 const Forms registration("SciPy", {{"load_matrix_market",
                                     python_expression("scipy.io.mmread(file, spmatrix=False).data[:1]", setup)}});
 
+const Forms tables("pandas",
+                   {{"load_csv", python_expression("pd.read_csv(file).iat[0, 0]", "import pandas as pd")},
+                    {"load_csv_decimal_comma",
+                     python_expression("pd.read_csv(file, sep=';', decimal=',').iat[0, 0]", "import pandas as pd")}});
+
 }  // namespace
 }  // namespace bench

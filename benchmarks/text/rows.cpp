@@ -1,6 +1,7 @@
 // Each row gives the value at the top left of its matrix, which is also the first in its file.
 
 #include <algorithm>
+#include <cmath>
 #include <cstdlib>
 #include <filesystem>
 #include <random>
@@ -52,8 +53,48 @@ Work generated(std::int64_t side, std::int64_t entries, Order order) {
       [=](const Problem& problem) { write_matrix(problem.file, side, random_places(side, entries, order)); });
 }
 
+/// How a table's numbers are spelled: with all their digits, with two decimals, the same with a decimal comma and a
+/// tenth of the cells empty, or whole.
+enum class Cells : std::uint8_t { full, rounded, spreadsheet, whole };
+
+std::string spelled(double value, Cells cells) {
+  const double rounded = cells == Cells::whole ? std::round(value) : std::round(100 * value) / 100;
+  std::string cell = tenspan::detail::describe(cells == Cells::full ? value : rounded);
+  if (cells == Cells::spreadsheet) std::ranges::replace(cell, '.', ',');
+  return cell;
+}
+
+void write_table(const std::filesystem::path& path, std::int64_t rows, std::int64_t columns, Cells cells) {
+  std::mt19937_64 engine;
+  std::normal_distribution<double> value(0, 100);
+  const char separator = cells == Cells::spreadsheet ? ';' : ',';
+  tenspan::detail::TextWriter file("benchmark", path);
+  for (std::int64_t column = 1; column <= columns; ++column)
+    file.write('x', column, column < columns ? separator : '\n');
+  for (std::int64_t cell = 1; cell <= rows * columns; ++cell) {
+    const bool is_empty = cells == Cells::spreadsheet && cell > 1 && engine() % 10 == 0;
+    file.write(is_empty ? "" : spelled(value(engine), cells), cell % columns != 0 ? separator : '\n');
+  }
+  file.commit();
+}
+
+Case table(const std::string& name, const std::string& what, Cells cells) {
+  const auto sized = [&](std::int64_t rows, std::int64_t columns) {
+    Work work = reading("", [=](const Problem& problem) { write_table(problem.file, rows, columns, cells); });
+    work.operation = cells == Cells::spreadsheet ? "load_csv_decimal_comma" : "load_csv";
+    work.title = "load CSV, " + text({rows, columns}) + ", " + what;
+    // pandas does not round to the nearest double.
+    work.tolerance = 1e-12;
+    return work;
+  };
+  return {name, sized(100'000, 10), sized(9'001, 101)};
+}
+
 std::vector<Case> cases() {
-  std::vector<Case> all;
+  std::vector<Case> all{table("csv_full", "17 digits", Cells::full),
+                        table("csv_rounded", "two decimals", Cells::rounded),
+                        table("csv_spreadsheet", "decimal commas and empty cells", Cells::spreadsheet),
+                        table("csv_whole", "whole numbers", Cells::whole)};
   for (const auto& [name, order] : {std::pair{"mtx_by_column", Order::by_column}, {"mtx_shuffled", Order::shuffled}}) {
     all.push_back({name, generated(100'000, 1'000'000, order), generated(30'011, 900'001, order)});
   }

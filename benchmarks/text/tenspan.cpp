@@ -1,5 +1,6 @@
 #include "libraries/tenspan.hpp"
 
+#include <tenspan/io/csv.hpp>
 #include <tenspan/io/matrix_market.hpp>
 
 namespace bench {
@@ -11,7 +12,13 @@ Trial load_matrix_market(const Problem& problem) {
       [](const auto& matrix) { return matrix.values().data(); });
 }
 
-const Forms registration("Tenspan", {{"load_matrix_market", load_matrix_market}});
+Trial load_csv(const Problem& problem) {
+  return timed_new(problem, [&] { return ts::io::load_csv<double>(problem.file).values; });
+}
+
+const Forms registration("Tenspan", {{"load_matrix_market", load_matrix_market},
+                                     {"load_csv", load_csv},
+                                     {"load_csv_decimal_comma", load_csv}});
 
 }  // namespace
 }  // namespace bench

@@ -115,6 +115,7 @@ TEST_F(Csv, TellsAHeaderFromARow) {
   EXPECT_EQ(read("id,2019\n1,2\n", {.header = true}), "id|2019: 1 2");
   EXPECT_EQ(read("land,2019,2020\nPeru,1,2\n", {.columns = {"2020"}}), "2020: 2");
   EXPECT_EQ(read("Rows,1\nname,x\nAnn,5\n", {.columns = {"x"}}), "x: 5");
+  EXPECT_EQ(read("Station,7,\n,,\nday,a,b\nMonday,1,2\n", {.numbers_only = true}), "a|b: 1 2");
   EXPECT_EQ(read("Ann,,\nBob,1,2\n", {.columns = {1, 2}}), ": nan nan, 1 2");
   EXPECT_EQ(read("1,\"\na,b\n1,2\n", {.skip_lines = 1}), "a|b: 1 2");
 }
@@ -141,6 +142,8 @@ TEST_F(Csv, NamesTheOptionThatSettlesADoubt) {
   EXPECT_EQ(read("x\n1,5\n", {.separator = ';'}), "x: 1.5");
   EXPECT_EQ(read("x\n1,5\n", {.separator = ','}), ": 1 5");
   EXPECT_EQ(read("1,234;5\n"), ": 1.234 5");
+  EXPECT_EQ(read("1.234;0,5\n", {.columns = {0}}), ": 1234");
+  EXPECT_TRUE(refuses<ts::FileError>([&] { return read("1,234;1.1\n", {.columns = {0}}); }, "set decimal"));
   EXPECT_EQ(read("1.234\t5\n"), ": 1.234 5");
 }
 
@@ -212,6 +215,13 @@ TEST_F(Csv, ReadsAValueExactlyOrSaysThatTheTypeCannotHoldIt) {
   }
   EXPECT_TRUE(refuses<ts::TypeError>([&] { return load_csv<float>(file_with("1.5,1e39\n")); }, "; ask for double"));
   EXPECT_EQ(read("1e-999,100000000000000000000000\n"), ": 0 1e+23");
+}
+
+TEST_F(Csv, ReadsALongTableWithDecimalCommas) {
+  const std::string rows = "-1,5;+2,5E-1;1.000;\"7,5\"\n;0,000000000000000000000000000000000125;12;NA\n";
+  const auto values = load_csv<double>(file_with(repeated(rows, 3000))).values;
+  EXPECT_EQ(shown({{}, values}), ":" + repeated(" -1.5 0.25 1000 7.5, nan 1.25e-34 12 nan,", 2999) +
+                                     " -1.5 0.25 1000 7.5, nan 1.25e-34 12 nan");
 }
 
 TEST_F(Csv, GivesBatchesThatAddUpToTheWhole) {

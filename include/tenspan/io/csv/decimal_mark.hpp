@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string_view>
 
 #include "tenspan/io/csv/records.hpp"
@@ -18,24 +19,50 @@ inline std::optional<char> mark_shown_by(std::string_view cell) {
   return takes_point ? '.' : ',';
 }
 
-/// The mark that the first telling number shows, from the current record on. Failing that, it is the one that usually
-/// goes with the separator, provided that no number has the other. Afterwards the same record is current again.
-inline std::optional<char> search_decimal_mark(CsvRecords& file) {
+/// What numbers show of the decimal mark. Columns that are not read may hold codes such as "1.1", so they can only
+/// confirm the mark that usually goes with the separator, or put it in doubt.
+class DecimalEvidence {
+ public:
+  explicit DecimalEvidence(char separator) : usual_(separator == ';' ? ',' : '.') {}
+
+  void add(std::string_view cell, bool is_read) {
+    const std::optional<char> mark = mark_shown_by(cell);
+    if (is_read) {
+      if (!shown_) shown_ = mark;
+      if (cell.find(other_mark(usual_)) != std::string_view::npos && has_two_readings(cell)) has_other_ = true;
+    } else if (mark) {
+      (mark == usual_ ? is_confirmed_ : is_contradicted_) = true;
+    }
+  }
+
+  [[nodiscard]] bool is_certain() const { return shown_.has_value(); }
+
+  /// Nothing while it is in doubt.
+  [[nodiscard]] std::optional<char> mark() const {
+    return shown_ || is_contradicted_ || (has_other_ && !is_confirmed_) ? shown_ : usual_;
+  }
+
+ private:
+  char usual_;
+  std::optional<char> shown_;
+  bool has_other_ = false;
+  bool is_confirmed_ = false;
+  bool is_contradicted_ = false;
+};
+
+/// Weighs the records from the current one on, which afterwards is current again. A column is read unless its target is
+/// negative.
+inline std::optional<char> search_decimal_mark(CsvRecords& file, std::span<const std::int64_t> targets) {
   constexpr std::int64_t enough_lines = 1000;
   const std::int64_t start = file.line();
-  const char usual = file.separator() == ';' ? ',' : '.';
-  std::optional<char> shown;
-  bool has_other = false;
+  DecimalEvidence evidence(file.separator());
   do {
-    for (std::size_t column = 0; column < file.size() && !shown; ++column) {
-      const std::string_view cell = file.cell(column);
-      shown = mark_shown_by(cell);
-      if (cell.find(other_mark(usual)) != std::string_view::npos && has_two_readings(cell)) has_other = true;
-    }
-  } while (!shown && (has_other || file.line() < start + enough_lines) && file.next());
+    for (std::size_t column = 0; column < file.size() && !evidence.is_certain(); ++column)
+      evidence.add(file.cell(column), column < targets.size() && targets[column] >= 0);
+  } while (!evidence.is_certain() && (!evidence.mark() || file.line() < start + enough_lines) && file.next());
   file.go_to_line(start);
   file.next();
-  return shown || has_other ? shown : usual;
+  return evidence.mark();
 }
 
 }  // namespace tenspan::detail

@@ -38,6 +38,7 @@ class CsvElements {
   /// or than the end of the line, which is at or before `limit`.
   TENSPAN_INLINE const char* scan(const char* first, const char* limit, char stop, T& element) const {
     if (!may_scan_) return nullptr;
+    if (first[0] == '+' && first[1] != '-') ++first;
     if constexpr (!Exact<T>) {
       if (decimal_ == '.') return scan_real(first, limit, element);
       if (decimal_ == ',' && stop != ',') return scan_with_comma(first, limit, element);

@@ -49,7 +49,7 @@ class CsvHeaderSearch {
 
   CsvTop run() {
     const auto is_row = [&](const Record& record) { return record.values > 0 && may_be_row(record); };
-    const Record* row = std::find_if(begin_, end_, is_row);
+    const Record* row = std::find_if(after_details(), end_, is_row);
     const Record* header = options_.header.value_or(true) ? header_for(row) : nullptr;
     if (header != nullptr) {
       for (const Record* title = begin_; title != header; ++title) check_title_above_header(*title);
@@ -86,6 +86,13 @@ class CsvHeaderSearch {
   /// One text, which cannot name the last column.
   [[nodiscard]] bool is_title(const Record& record) const {
     return record.texts == 1 && record.values == 0 && record.filled < filled_ && !may_be_row(record);
+  }
+
+  /// Details such as "Station,7,," may pass for rows, but not if a blank line and a full row of names follow them.
+  [[nodiscard]] const Record* after_details() const {
+    const Record* full = std::find_if(begin_, end_, [&](const Record& record) { return record.filled >= filled_; });
+    if (full == begin_ || full == end_) return begin_;
+    return full->texts == filled_ && full[-1].last_line + 1 < full->line ? full : begin_;
   }
 
   /// The header that goes with the first row of numbers, if there is one.

@@ -66,7 +66,7 @@ class CsvParser {
   void read_cell(std::size_t column, T& element) {
     CellFault fault = elements_.convert(file_.cell(column), element);
     if (fault == CellFault::unknown_mark) {
-      if (const std::optional<char> mark = search_decimal_mark(file_)) elements_.set_decimal(*mark);
+      if (const std::optional<char> mark = search_decimal_mark(file_, layout_.targets())) elements_.set_decimal(*mark);
       fault = elements_.convert(file_.cell(column), element);
     }
     if (fault != CellFault::none) refuse_fault(column, fault);

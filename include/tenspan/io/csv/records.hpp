@@ -126,8 +126,8 @@ class CsvRecords {
   void split(std::string_view rest, bool may_go_on) {
     letters_.clear();
     cells_.clear();
+    skip_padding(rest);
     while (true) {
-      skip_padding(rest);
       const bool is_quoted = rest.starts_with('"');
       const bool has_breaks = is_quoted && take_quoted(rest, may_go_on);
       const std::size_t length = separator_ == ' ' ? rest.find_first_of(" \t") : rest.find(separator_);
@@ -136,10 +136,11 @@ class CsvRecords {
       // The quote stays, so that "1"2 is no number.
       if (is_quoted && !tail.empty()) letters_ += '"';
       letters_ += tail;
-      cells_.push_back({letters_.size(), is_quoted});
+      cells_.push_back({letters_.size(), is_quoted && tail.empty()});
       if (length == std::string_view::npos) return;
       rest.remove_prefix(length + 1);
-      if (separator_ == ' ' && without_padding(rest).empty()) return;
+      skip_padding(rest);
+      if (separator_ == ' ' && rest.empty()) return;
     }
   }
 

@@ -90,6 +90,11 @@ struct CsvSample {
     return {rows, values};
   }
 
+  /// The quoted cells of the first record, which a wrong separator cuts up or runs together.
+  [[nodiscard]] std::size_t quotes_at_top() const {
+    return records.empty() || records[0].filled == 0 ? 0 : records[0].quoted;
+  }
+
   char separator;
   std::vector<SampledRecord> records;
   /// The number of cells in the records that hold most of the values, or else in the last record.
@@ -120,21 +125,22 @@ inline std::optional<char> stated_separator(CsvRecords& file, std::int64_t line)
   return words[0];
 }
 
+/// Blanks are also found in titles, in texts and after other separators, so they must do much better. But "1,5 2,5" has
+/// two numbers.
+inline bool are_blanks_better(const CsvSample& blanks, const CsvSample& earlier) {
+  const auto is_mixed = [](const SampledRecord& record) { return record.values > 0 && record.texts > 0; };
+  const std::size_t rows = blanks.score().first;
+  const std::size_t earlier_rows = earlier.score().first;
+  if (rows > 2 * earlier_rows) return true;
+  return earlier.separator == ',' && rows > 0 && rows >= earlier_rows && std::ranges::none_of(blanks.records, is_mixed);
+}
+
 /// Whether a separator makes a better table than one that was tried before it.
 inline bool is_better(const CsvSample& sample, const CsvSample& earlier) {
-  const auto is_mixed = [](const SampledRecord& record) { return record.values > 0 && record.texts > 0; };
-  const auto last_cut = [](const CsvSample& one) {
-    return std::pair(one.records.empty() ? 0 : one.records.back().quoted, one.width);
-  };
-  if (sample.separator != ' ')
-    return sample.has_values || earlier.has_values ? sample.score() > earlier.score()
-                                                   : last_cut(sample) > last_cut(earlier);
-  // Blanks are also found in titles, in texts and after other separators, so they must do much better. But "1,5 2,5"
-  // has two numbers.
-  const std::size_t rows = sample.score().first;
-  const std::size_t earlier_rows = earlier.score().first;
-  return rows > 2 * earlier_rows || (earlier.separator == ',' && rows > 0 && rows >= earlier_rows &&
-                                     std::ranges::none_of(sample.records, is_mixed));
+  if (sample.quotes_at_top() < earlier.quotes_at_top()) return false;
+  if (sample.separator == ' ') return are_blanks_better(sample, earlier);
+  if (sample.quotes_at_top() > earlier.quotes_at_top()) return true;
+  return sample.has_values || earlier.has_values ? sample.score() > earlier.score() : sample.width > earlier.width;
 }
 
 /// Whether commas may stand between cells. Where they are decimal marks too, they can only do so beside quotes.
