@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <limits>
 #include <optional>
 #include <string>
@@ -95,12 +96,11 @@ class CsvElements {
   /// It swaps the two marks in a copy, whose fixed length lets compilers use SIMD.
   TENSPAN_INLINE static const char* scan_with_comma(const char* first, const char* limit, T& element) {
     constexpr std::ptrdiff_t length = 32;
+    constexpr char swap = '.' ^ ',';
     if (limit - first < length) return nullptr;
     char letters[length];
-    for (std::ptrdiff_t index = 0; index < length; ++index) {
-      const char letter = first[index];
-      letters[index] = letter == ',' ? '.' : letter == '.' ? ',' : letter;
-    }
+    std::memcpy(letters, first, length);
+    for (char& letter : letters) letter = static_cast<char>(letter ^ ((letter | swap) == '.' ? swap : 0));
     const char* end = scan_real(letters, letters + length, element);
     return end != nullptr && end[-1] != '.' ? first + (end - letters) : nullptr;
   }
