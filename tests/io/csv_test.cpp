@@ -45,50 +45,50 @@ class Csv : public TextFiles {
   }
 };
 
-const std::string clean = "depth,salinity\n2.5,34.5\n-5,\n1000.25,35\n";
-const std::string clean_table = "depth|salinity: 2.5 34.5, -5 nan, 1000.25 35";
+const std::string readings = "depth,salinity\n2.5,34.5\n-5,\n1000.25,35\n";
+const std::string readings_shown = "depth|salinity: 2.5 34.5, -5 nan, 1000.25 35";
 
 TEST_F(Csv, ReadsWhatEditorsSave) {
-  const std::string windows = replaced(clean, "\n", "\r\n");
+  const std::string windows = replaced(readings, "\n", "\r\n");
   for (const std::string& text :
-       {clean, windows, replaced(clean, "\n", "\r"), "\xef\xbb\xbf" + clean, as_utf16(windows, false),
-        as_utf16(replaced(clean, ",", "\t"), true), clean.substr(0, clean.size() - 1), replaced(clean, ",", " , "),
-        replaced(clean, ",", ",\t"), "\n" + replaced(clean, "\n", " \n  \n")}) {
-    EXPECT_EQ(read(text), clean_table) << text;
+       {readings, windows, replaced(readings, "\n", "\r"), "\xef\xbb\xbf" + readings, as_utf16(windows, false),
+        as_utf16(replaced(readings, ",", "\t"), true), readings.substr(0, readings.size() - 1),
+        replaced(readings, ",", " , "), replaced(readings, ",", ",\t"), "\n" + replaced(readings, "\n", " \n  \n")}) {
+    EXPECT_EQ(read(text), readings_shown) << text;
   }
 }
 
 TEST_F(Csv, ReadsWhatSpreadsheetsSave) {
-  const std::string german = replaced(replaced(clean, ",", ";"), ".", ",");
+  const std::string german = replaced(replaced(readings, ",", ";"), ".", ",");
   for (const std::string& text :
        std::vector<std::string>{german,
                                 replaced(german, ";", "\t"),
-                                replaced(clean, ",", ";"),
-                                replaced(clean, ",", "|"),
+                                replaced(readings, ",", ";"),
+                                replaced(readings, ",", "|"),
                                 "sep=;\n" + german,
-                                replaced(clean, "\n", ",,\n"),
-                                replaced(clean, "\n", "\n,\n\"\",\"\"\n\"\"\n"),
-                                "Readings\n" + clean,
-                                "Readings,\n,\n" + clean,
-                                "Buoy 7, 2024\n\n" + clean,
-                                "2024\n" + clean,
+                                replaced(readings, "\n", ",,\n"),
+                                replaced(readings, "\n", "\n,\n\"\",\"\"\n\"\"\n"),
+                                "Readings\n" + readings,
+                                "Readings,\n,\n" + readings,
+                                "Buoy 7, 2024\n\n" + readings,
+                                "2024\n" + readings,
                                 "Station;7\nBy;Ann\n\n" + german,
-                                ",,\n,Readings,\n," + replaced(clean, "\n", "\n,"),
-                                "# a, b\n#note\n" + replaced(clean, "\n", "\n# 1,\"2\n"),
+                                ",,\n,Readings,\n," + replaced(readings, "\n", "\n,"),
+                                "# a, b\n#note\n" + replaced(readings, "\n", "\n# 1,\"2\n"),
                                 replaced(german, "1000", "1.000"),
                                 replaced(german, "1000",
                                          "1\xc2\xa0"
                                          "000"),
-                                replaced(clean, "1000.25", "\"1,000.25\""),
-                                replaced(clean, "1000", "1'000"),
-                                replaced(clean, "-5",
+                                replaced(readings, "1000.25", "\"1,000.25\""),
+                                replaced(readings, "1000", "1'000"),
+                                replaced(readings, "-5",
                                          "\xe2\x88\x92"
                                          "5"),
-                                replaced(clean, "1000.25", "+1.00025E+03"),
+                                replaced(readings, "1000.25", "+1.00025E+03"),
                                 "\"depth\",\"salinity\"\n\"2,5\",\"34,5\"\n\"-5\",\"\"\n\"1000,25\",\"35\"\n",
                                 "  depth  salinity\n  2.5 \t34.5\n -5 NA \n1000.25 35\n",
                                 "depth salinity\n2,5 34,5\n-5 NA\n1000,25 35\n"}) {
-    EXPECT_EQ(read(text), clean_table) << text;
+    EXPECT_EQ(read(text), readings_shown) << text;
   }
 }
 
@@ -179,7 +179,7 @@ TEST_F(Csv, RefusesWhatIsNoTableOfNumbers) {
                                      "longest_line"));
   for (const CsvLoadOptions& options : std::vector<CsvLoadOptions>{
            {.separator = '"'}, {.decimal = ';'}, {.skip_lines = -1}, {.max_rows = -1}, {.longest_line = 0}}) {
-    EXPECT_TRUE(refuses<ts::ValueError>([&] { return read(clean, options); }, "load_csv: "));
+    EXPECT_TRUE(refuses<ts::ValueError>([&] { return read(readings, options); }, "load_csv: "));
   }
 }
 
@@ -225,7 +225,7 @@ TEST_F(Csv, ReadsALongTableWithDecimalCommas) {
 }
 
 TEST_F(Csv, GivesBatchesThatAddUpToTheWhole) {
-  CsvReader<double> reader(file_with(clean + "oops,1\n"), {.max_rows = 3});
+  CsvReader<double> reader(file_with(readings + "oops,1\n"), {.max_rows = 3});
   EXPECT_EQ(reader.names(), (std::vector<std::string>{"depth", "salinity"}));
   for (int pass = 0; pass < 2; ++pass, reader.rewind()) {
     EXPECT_EQ(reader.progress(), 0);
@@ -238,7 +238,7 @@ TEST_F(Csv, GivesBatchesThatAddUpToTheWhole) {
 }
 
 TEST_F(Csv, RepeatsABatchsErrorUntilItIsRewound) {
-  CsvReader<double> reader(file_with(clean + "oops,1\n2,3\n"));
+  CsvReader<double> reader(file_with(readings + "oops,1\n2,3\n"));
   for (int call = 0; call < 2; ++call) EXPECT_TRUE(refuses<ts::FileError>([&] { return reader.next(9); }, "line 5"));
   reader.rewind();
   EXPECT_EQ(shown(reader.next(1).value()), "depth|salinity: 2.5 34.5");

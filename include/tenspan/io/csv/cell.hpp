@@ -108,13 +108,13 @@ inline bool is_label_of_totals(std::string_view cell) {
 }
 
 /// A value is a number with either decimal mark, a truth value, or a word for a missing one.
-enum class CellKind : std::uint8_t { empty, value, text };
+enum class CsvKind : std::uint8_t { empty, value, text };
 
-inline CellKind kind_of_cell(std::string_view cell, std::span<const std::string> missing = {}) {
-  if (cell.empty()) return CellKind::empty;
+inline CsvKind kind_of_cell(std::string_view cell, std::span<const std::string> missing = {}) {
+  if (cell.empty()) return CsvKind::empty;
   const bool is_value =
       is_number(cell, '.') || is_number(cell, ',') || is_truth_value(cell) || is_missing_word(cell, missing);
-  return is_value ? CellKind::value : CellKind::text;
+  return is_value ? CsvKind::value : CsvKind::text;
 }
 
 }  // namespace tenspan::detail

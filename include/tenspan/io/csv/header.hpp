@@ -29,7 +29,7 @@ inline std::vector<std::int64_t> surplus_of_values(std::span<const SampledRecord
   std::vector<std::int64_t> surplus(width);
   for (const SampledRecord& record : records) {
     for (std::size_t column = 0; column < std::min(width, record.filled) && record.values > 0; ++column)
-      surplus[column] += (record.kinds[column] == CellKind::value) - (record.kinds[column] == CellKind::text);
+      surplus[column] += (record.kinds[column] == CsvKind::value) - (record.kinds[column] == CsvKind::text);
   }
   return surplus;
 }
@@ -71,7 +71,7 @@ class CsvHeaderSearch {
 
   /// Whether a record has text in a column of numbers.
   [[nodiscard]] bool is_misplaced(const Record& record, std::size_t column) const {
-    return record.kind(column) == CellKind::text && surplus_[column] >= 0;
+    return record.kind(column) == CsvKind::text && surplus_[column] >= 0;
   }
 
   [[nodiscard]] std::size_t misplaced_texts(const Record& record) const {
@@ -144,7 +144,7 @@ class CsvHeaderSearch {
     if (first.quoted < first.kinds.size() || second.values == 0 || second.quoted > second.texts) return false;
     read(first);
     for (std::size_t column = 0; column < file_.size(); ++column) {
-      if (first.kinds[column] == CellKind::value && !is_digits(file_.cell(column))) return false;
+      if (first.kinds[column] == CsvKind::value && !is_digits(file_.cell(column))) return false;
     }
     return true;
   }
@@ -153,7 +153,7 @@ class CsvHeaderSearch {
     read(first);
     std::vector<std::size_t> columns;
     for (std::size_t column = 0; column < first.filled; ++column) {
-      if (first.kinds[column] != CellKind::value) continue;
+      if (first.kinds[column] != CsvKind::value) continue;
       if (!is_digits(file_.cell(column)) || column >= second.kinds.size()) return false;
       columns.push_back(column);
     }
@@ -199,7 +199,7 @@ class CsvHeaderSearch {
   }
 
   void check_title_above_header(const Record& title) const {
-    if (title.kind(title.indent()) != CellKind::value || (title.values + title.texts == 1 && filled_ > 1)) return;
+    if (title.kind(title.indent()) != CsvKind::value || (title.values + title.texts == 1 && filled_ > 1)) return;
     file_.refuse_at(title.line,
                     "it starts as a row does, but the header seems to follow; if it is no row, set "
                     "skip_lines to {}",

@@ -18,7 +18,7 @@ inline bool needs_apostrophe(std::string_view name) {
   const std::string_view rest = name.substr(std::min(name.find_first_not_of('\''), name.size()));
   const std::string_view words = without_padding(rest);
   if (rest.find_first_of("\t\r\n") == 0 || (words.empty() && rest != name)) return true;
-  return words.find_first_of("=+-@") == 0 || words.starts_with("sep=") || kind_of_cell(words) == CellKind::value;
+  return words.find_first_of("=+-@") == 0 || words.starts_with("sep=") || kind_of_cell(words) == CsvKind::value;
 }
 
 inline std::string_view without_apostrophe(std::string_view name) {

@@ -118,7 +118,7 @@ class CsvRecords {
         first.find(' ') == std::string_view::npos && first.size() > 4 && (first.ends_with('!') || first.ends_with('?'));
     if (is_spreadsheet_error || is_missing_word(first) || (first == "#" && filled() > 1)) return true;
     for (std::size_t column = 1; column < size() && separator_ != ' '; ++column) {
-      if (kind_of_cell(cell(column)) == CellKind::value) return true;
+      if (kind_of_cell(cell(column)) == CsvKind::value) return true;
     }
     return false;
   }

@@ -24,21 +24,21 @@ struct SampledRecord {
         comment_line(records.comment_line()),
         filled(records.filled()) {
     for (std::size_t column = 0; column < records.size(); ++column) {
-      const CellKind kind = kinds.emplace_back(kind_of_cell(records.cell(column), options.missing));
-      values += kind == CellKind::value;
-      texts += kind == CellKind::text;
+      const CsvKind kind = kinds.emplace_back(kind_of_cell(records.cell(column), options.missing));
+      values += kind == CsvKind::value;
+      texts += kind == CsvKind::text;
       quoted += records.is_quoted(column);
     }
   }
 
-  [[nodiscard]] CellKind kind(std::size_t column) const {
-    return column < kinds.size() ? kinds[column] : CellKind::empty;
+  [[nodiscard]] CsvKind kind(std::size_t column) const {
+    return column < kinds.size() ? kinds[column] : CsvKind::empty;
   }
 
   /// The number of empty cells at the start.
   [[nodiscard]] std::size_t indent() const {
     std::size_t count = 0;
-    while (count < filled && kinds[count] == CellKind::empty) ++count;
+    while (count < filled && kinds[count] == CsvKind::empty) ++count;
     return count;
   }
 
@@ -48,7 +48,7 @@ struct SampledRecord {
   std::int64_t comment_line;
   /// The number of cells up to the last one that is not empty.
   std::size_t filled;
-  std::vector<CellKind> kinds;
+  std::vector<CsvKind> kinds;
   std::size_t values = 0;
   std::size_t texts = 0;
   std::size_t quoted = 0;
