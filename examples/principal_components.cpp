@@ -43,7 +43,7 @@ Samples read_array(const char* path) {
 std::vector<std::int64_t> filled_columns(const ts::Tensor<double>& values) {
   std::vector<std::int64_t> columns;
   for (std::int64_t column = 0; column < values.extent(1); ++column) {
-    const auto cells = values.slice(ts::all, column);
+    const auto cells = values.transpose().slice(column);
     if (!std::all_of(cells.begin(), cells.end(), [](double value) { return std::isnan(value); }))
       columns.push_back(column);
   }

@@ -27,7 +27,7 @@ void compare_batches(const std::string& path, const io::CsvLoadOptions& options,
 
 /// What was saved must read back with no option.
 void compare_saved(const Table& table) {
-  if (table.names.empty() && table.values.size() == 0) return;
+  if (table.names.empty() && table.values.empty()) return;
   const auto path = std::filesystem::temp_directory_path() / ("tenspan-fuzz-" + std::to_string(getpid()) + ".csv");
   io::save_csv(path, table.values, {.names = table.names});
   const Table again = io::load_csv<double>(path);

@@ -1,4 +1,4 @@
-"""Tenspan reads sparse matrices as SciPy does, and tables as NumPy and Python do, and each reads what the other wrote."""
+"""Tenspan reads sparse matrices as SciPy does and tables as NumPy does, and each reads what the other wrote."""
 
 import bz2
 import csv

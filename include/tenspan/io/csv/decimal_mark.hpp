@@ -23,28 +23,33 @@ inline std::optional<char> mark_shown_by(std::string_view cell) {
 /// confirm the mark that usually goes with the separator, or put it in doubt.
 class DecimalEvidence {
  public:
-  explicit DecimalEvidence(char separator) : usual_(separator == ';' ? ',' : '.') {}
+  explicit DecimalEvidence(char separator) : likely_(separator == ';' ? ',' : '.') {}
 
   void add(std::string_view cell, bool is_read) {
     const std::optional<char> mark = mark_shown_by(cell);
     if (is_read) {
-      if (!shown_) shown_ = mark;
-      if (cell.find(other_mark(usual_)) != std::string_view::npos && has_two_readings(cell)) has_other_ = true;
+      if (mark && !is_certain_) {
+        likely_ = *mark;
+        is_certain_ = true;
+      }
+      if (cell.find(other_mark(likely_)) != std::string_view::npos && has_two_readings(cell)) has_other_ = true;
     } else if (mark) {
-      (mark == usual_ ? is_confirmed_ : is_contradicted_) = true;
+      (mark == likely_ ? is_confirmed_ : is_contradicted_) = true;
     }
   }
 
-  [[nodiscard]] bool is_certain() const { return shown_.has_value(); }
+  [[nodiscard]] bool is_certain() const { return is_certain_; }
 
   /// Nothing while it is in doubt.
   [[nodiscard]] std::optional<char> mark() const {
-    return shown_ || is_contradicted_ || (has_other_ && !is_confirmed_) ? shown_ : usual_;
+    if (!is_certain_ && (is_contradicted_ || (has_other_ && !is_confirmed_))) return {};
+    return likely_;
   }
 
  private:
-  char usual_;
-  std::optional<char> shown_;
+  /// The usual mark, until one is certain.
+  char likely_;
+  bool is_certain_ = false;
   bool has_other_ = false;
   bool is_confirmed_ = false;
   bool is_contradicted_ = false;

@@ -60,13 +60,12 @@ inline void check_csv_marks(const char* op, char separator, char decimal) {
   if (decimal != '.' && decimal != ',') fail<ValueError>("{}: the decimal mark must be '.' or ','", op);
 }
 
-inline const io::CsvLoadOptions& checked_csv_options(const char* op, const io::CsvLoadOptions& options) {
+inline void check_csv_options(const char* op, const io::CsvLoadOptions& options) {
   check_csv_marks(op, options.separator.value_or(','), options.decimal.value_or('.'));
   if (options.skip_lines < 0) fail<ValueError>("{}: skip_lines is {}, which is negative", op, options.skip_lines);
   if (options.max_rows.value_or(0) < 0)
     fail<ValueError>("{}: max_rows is {}, which is negative", op, *options.max_rows);
   if (options.longest_line < 1) fail<ValueError>("{}: longest_line must be positive, not {}", op, options.longest_line);
-  return options;
 }
 
 }  // namespace detail

@@ -10,15 +10,17 @@
 
 namespace tenspan::detail {
 
+inline CsvRecords open_csv(const TextInput& input, const io::CsvLoadOptions& options) {
+  check_csv_options(input.op, options);
+  return {input, options.longest_line};
+}
+
 /// Reads the rows of a CSV file, one at a time.
 template <class T>
 class CsvParser {
  public:
   CsvParser(const TextInput& input, const io::CsvLoadOptions& options)
-      : file_(input, checked_csv_options(input.op, options).longest_line),
-        layout_(file_, options),
-        elements_(options),
-        reads_to_end_(!options.max_rows) {
+      : file_(open_csv(input, options)), layout_(file_, options), elements_(options), reads_to_end_(!options.max_rows) {
     rewind();
   }
 

@@ -61,8 +61,8 @@ class PlainCsvRow {
     }
     const bool is_quoted = *first == '"';
     const char* end = elements_.scan(first + (is_quoted ? 1 : 0), text_.limit(), is_quoted ? '"' : separator_, element);
-    if (end != nullptr && (!is_quoted || *end++ == '"') && ends_cell(*end)) return end;
-    return read_rare_cell(first, element);
+    if (end != nullptr && is_quoted) end = *end == '"' ? end + 1 : nullptr;
+    return end != nullptr && ends_cell(*end) ? end : read_rare_cell(first, element);
   }
 
   [[gnu::noinline]] const char* read_rare_cell(const char* first, T& element) {

@@ -157,7 +157,8 @@ class CsvRecords {
       letters_ += rest.substr(0, quote);
       rest.remove_prefix(quote == std::string_view::npos ? rest.size() : quote + 1);
       if (quote == std::string_view::npos && may_go_on) {
-        letters_.append(rest.data(), text_.cursor());
+        const char* line_ending = rest.data();
+        letters_.append(line_ending, text_.cursor());
         if (bytes() > longest_ || !text_.enter_line()) refuse_quote();
         rest = text_.rest_of_line();
       } else if (take_prefix(rest, {"\""}).empty()) {

@@ -112,7 +112,7 @@ void for_each_on_host(const TensorSpan<const T, S>& span, Visit visit) {
   const auto take = [&](const void* elements, std::size_t bytes) {
     std::for_each_n(static_cast<const T*>(elements), bytes / sizeof(T), visit);
   };
-  if (span.size() > 0) write_elements(take, span);
+  if (!span.empty()) write_elements(take, span);
 }
 
 /// Whether the reader could not tell the first row from a header.
