@@ -116,6 +116,10 @@ TEST_F(Csv, TellsAHeaderFromARow) {
   EXPECT_EQ(read("land,2019,2020\nPeru,1,2\n", {.columns = {"2020"}}), "2020: 2");
   EXPECT_EQ(read("Rows,1\nname,x\nAnn,5\n", {.columns = {"x"}}), "x: 5");
   EXPECT_EQ(read("Station,7,\n,,\nday,a,b\nMonday,1,2\n", {.numbers_only = true}), "a|b: 1 2");
+  const std::string by_year = "Title,,\nland,2019,2020\nPeru,1,2\nChad,3,4\n";
+  EXPECT_TRUE(refuses<ts::FileError>([&] { return read(by_year, {.numbers_only = true}); }, "line 2: these numbers"));
+  EXPECT_EQ(read(by_year, {.numbers_only = true, .header = true}), "2019|2020: 1 2, 3 4");
+  EXPECT_EQ(read("name,,\nAnn,1,2\n", {.numbers_only = true, .header = true}), "|: 1 2");
   EXPECT_EQ(read("Ann,,\nBob,1,2\n", {.columns = {1, 2}}), ": nan nan, 1 2");
   EXPECT_EQ(read("1,\"\na,b\n1,2\n", {.skip_lines = 1}), "a|b: 1 2");
 }

@@ -99,14 +99,19 @@ class CsvHeaderSearch {
   const Record* header_for(const Record* row) {
     if (const Record* named = record_with_chosen_names(row)) return named;
     if (const Record* fullest = fullest_above(row)) return fullest;
-    if (row == end_ || std::any_of(begin_, row, [&](const Record& record) { return !is_title(record); }))
-      return nullptr;
-    if (options_.header == true) return names_in_comment(*row).empty() ? row : nullptr;
-    if (row + 1 == end_) return nullptr;
-    if (is_quoted_unlike(*row, row[1])) return row;
-    if (numbers_may_be_names(*row, row[1]))
+    const auto is_ragged = [&](const Record& record) { return !fits(record) && !is_title(record); };
+    return row == end_ || std::any_of(begin_, row, is_ragged) ? nullptr : header_among_rows(row);
+  }
+
+  /// The header where no line has text above numbers, so that each may be a row.
+  const Record* header_among_rows(const Record* row) {
+    const bool has_second = row + 1 != end_;
+    if (has_second && is_quoted_unlike(*row, row[1])) return row;
+    const bool is_doubtful = has_second && numbers_may_be_names(*row, row[1]);
+    if (is_doubtful && !options_.header)
       file_.refuse_at(row->line, "these numbers may be the header or a row; set header to true or false");
-    return nullptr;
+    if (!options_.header || !names_in_comment(*row).empty()) return nullptr;
+    return !is_doubtful && row != begin_ && may_be_row(row[-1]) ? row - 1 : row;
   }
 
   const Record* record_with_chosen_names(const Record* row) {
@@ -117,7 +122,10 @@ class CsvHeaderSearch {
       if (!fits(*record) || is_title(*record) || (record > row && record->values > 0)) continue;
       read(*record);
       const std::vector<std::string> found = names();
-      if (std::ranges::find(found, std::get<std::string>(*chosen)) != found.end()) return record;
+      const auto is_chosen = [&](const std::string& name) {
+        return without_padding(name) == without_padding(std::get<std::string>(*chosen));
+      };
+      if (std::ranges::any_of(found, is_chosen)) return record;
     }
     return nullptr;
   }
