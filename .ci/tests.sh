@@ -15,7 +15,7 @@ compiled_tests_on() {
   fi
 }
 
-host_areas=(core math cpu ops sparse linalg nn random optim io interop)
+host_areas=(core math cpu ops sparse linalg fft nn random optim io interop)
 
 step_compiled_sse2() { compiled_tests_on sse2 "${host_areas[@]}"; }
 
@@ -66,6 +66,7 @@ step_examples() {
   build/examples/examples/shared_memory
   build/examples/examples/diagonal_layout
   build/examples/examples/kalman_filter
+  check_spectrogram build/examples/examples/spectrogram build/examples/examples/inputs
   check_sparse_examples build/examples/examples build/examples-without-mpi/examples
 }
 
@@ -96,7 +97,7 @@ install_clang_with_sanitizers() {
 # Optimising would take longer than it saves.
 step_clang_address() {
   local pattern files=()
-  for pattern in {core,math,cpu,ops/host,sparse,nn,random,optim,io,interop}/ ops/{index,known_faults,memory,views} \
+  for pattern in {core,math,cpu,ops/host,sparse,fft,nn,random,optim,io,interop}/ ops/{index,known_faults,memory,views} \
     linalg/{array,functions}; do
     files+=(--files "$pattern*")
   done
@@ -137,7 +138,7 @@ step_runtime_address() { sanitized_registry_tests runtime; }
 
 step_c_address() { sanitized_registry_tests c; }
 
-step_thread() { scripts/test --compiler g++ --sanitize thread --files 'core/memory*' --files 'cpu/thread*'; }
+step_thread() { scripts/test --compiler g++ --sanitize thread --files 'core/memory*' --files 'cpu/thread*' --files 'fft/host/*'; }
 
 step_peers() { scripts/test --compiler g++ peers; }
 
