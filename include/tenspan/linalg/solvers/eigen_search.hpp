@@ -1,0 +1,105 @@
+#pragma once
+
+// From runs of Lanczos's method to all the wanted eigenpairs. A run sees only one vector of a repeated eigenvalue, so
+// the search goes on until a new run finds nothing better than the worst that it has.
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <numeric>
+#include <vector>
+
+#include "tenspan/linalg/solvers/lanczos.hpp"
+
+namespace tenspan::detail::inline TENSPAN_BUILD {
+
+template <class T>
+class EigenSearch {
+  using Product = typename SpectralProblem<T>::Product;
+
+ public:
+  /// Each pair is checked against `matrix`, which is the problem's own product unless that is an inverse. Only then is
+  /// its norm needed.
+  static linalg::EigenResult<real_t<T>, T> find(const SpectralProblem<T>& problem, Product matrix, double norm = 0) {
+    EigenSearch search(problem, matrix, norm);
+    while (search.locked() < problem.count)
+      search.lock(search.lanczos_.run(search.locked(), problem.count - search.locked()));
+    while (problem.count > 0 && problem.count < problem.size && search.improve()) {
+    }
+    return search.ascending();
+  }
+
+ private:
+  EigenSearch(const SpectralProblem<T>& problem, Product matrix, double norm)
+      : problem_(problem),
+        matrix_(matrix),
+        norm_(norm),
+        lanczos_(problem),
+        image_(allocate_tensor<T, Host>(problem.op, problem.size, default_device)) {}
+
+  [[nodiscard]] std::int64_t locked() const { return std::ssize(values_); }
+
+  /// Locks a run's pairs, up to the first that the matrix itself does not bear out.
+  void lock(const std::vector<double>& found) {
+    const double scale = problem_.form == SpectralForm::inverse ? norm_ : lanczos_.norm_seen();
+    const double goal = std::max<double>(16 * problem_.rtol, half_precision<T>) * scale;
+    for (std::size_t pair = 0; pair < found.size(); ++pair) {
+      const Tensor<T> x = lanczos_.row(locked());
+      polish(x);
+      matrix_(x, image_);
+      const double value = real_part(inner_product_of(x, image_));
+      const double residual = add_and_measure(image_, -value, x);
+      if (!(residual <= goal) && pair > 0) return;
+      if (!(residual <= goal)) lanczos_.give_up(linalg::StopReason::stalled, residual, goal, locked() + 1);
+      values_.push_back(value);
+      scores_.push_back(problem_.score(found[pair]));
+    }
+  }
+
+  /// Rounding leaves the inverse of a nearly singular matrix far from symmetric. One more product mends that.
+  void polish(const Tensor<T>& x) {
+    if (problem_.form == SpectralForm::inverse) {
+      problem_.product(x, image_);
+      tenspan::copy(image_, into(x));
+    }
+    divide_vector(x, orthogonalise(x, lanczos_.rows_before(locked())));
+  }
+
+  /// Replaces the worst pair, if there is a better one.
+  bool improve() {
+    const std::int64_t worst = std::min_element(scores_.begin(), scores_.end()) - scores_.begin();
+    const std::vector<double> found = lanczos_.run(locked(), 1, scores_[worst]);
+    if (found.empty() || problem_.score(found[0]) <= scores_[worst] + 8 * lanczos_.tolerance(found[0])) return false;
+    lock(found);
+    tenspan::copy(lanczos_.row(locked() - 1), into(lanczos_.row(worst)));
+    values_[worst] = values_.back();
+    scores_[worst] = scores_.back();
+    values_.pop_back();
+    scores_.pop_back();
+    return true;
+  }
+
+  [[nodiscard]] linalg::EigenResult<real_t<T>, T> ascending() const {
+    std::vector<std::int64_t> order(values_.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::sort(order.begin(), order.end(), [&](std::int64_t a, std::int64_t b) { return values_[a] < values_[b]; });
+    const auto values = allocate_tensor<real_t<T>, Host>(problem_.op, locked(), default_device);
+    const auto vectors = allocate_tensor<T, Host>(problem_.op, {problem_.size, locked()}, default_device);
+    for (std::int64_t place = 0; place < locked(); ++place) {
+      values(place) = static_cast<real_t<T>>(values_[order[place]]);
+      tenspan::copy(lanczos_.row(order[place]), into(vectors.transpose().slice(place)));
+    }
+    return {values, vectors};
+  }
+
+  const SpectralProblem<T>& problem_;
+  Product matrix_;
+  double norm_;
+  Lanczos<T> lanczos_;
+  Tensor<T> image_;
+  /// For each locked row: the matrix's eigenvalue, and the score of the operator's.
+  std::vector<double> values_;
+  std::vector<double> scores_;
+};
+
+}  // namespace tenspan::detail::inline TENSPAN_BUILD
