@@ -19,7 +19,7 @@ function(_tenspan_kernel_batches out sources name extension)
   set(batches "")
   # The slowest come first, so that no core waits for one at the end.
   foreach(batch IN ITEMS "reductions ordering indexing rearranging products random"
-      "sparse_arithmetic sparse_products sparse_structure training transfers entry"
+      "sparse_arithmetic sparse_products sparse_structure solvers training transfers entry"
       "arithmetic logic transcendental conversions creation"
       "layers sequences"
       linalg)

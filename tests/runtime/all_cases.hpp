@@ -5,14 +5,15 @@
 
 #include "layer_cases.hpp"
 #include "linalg_cases.hpp"
+#include "solver_cases.hpp"
 
 namespace tenspan_test {
 
 inline std::vector<Case> all_cases() {
   std::vector<Case> cases;
-  for (const auto group :
-       {arithmetic_cases, function_cases, logic_cases, reduction_cases, moving_cases, product_cases, creation_cases,
-        optimizer_cases, layer_cases, sequence_cases, system_cases, decomposition_cases}) {
+  for (const auto group : {arithmetic_cases, function_cases, logic_cases, reduction_cases, moving_cases, product_cases,
+                           creation_cases, optimizer_cases, layer_cases, sequence_cases, system_cases,
+                           decomposition_cases, iterative_cases, sparse_factor_cases}) {
     std::ranges::move(group(), std::back_inserter(cases));
   }
   return cases;

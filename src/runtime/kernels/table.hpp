@@ -147,6 +147,7 @@ void add_random(const Table& table);
 void add_rearranging(const Table& table);
 void add_reductions(const Table& table);
 void add_sequences(const Table& table);
+void add_solvers(const Table& table);
 void add_sparse_arithmetic(const Table& table);
 void add_sparse_products(const Table& table);
 void add_sparse_structure(const Table& table);

@@ -22,4 +22,4 @@ public sealed record MatrixAttempt<T>(NativeTensor<T> Result, IReadOnlyList<Matr
 
 /// <summary>A matrix is singular, not positive definite or not finite.</summary>
 /// <param name="message">What is wrong, and where the matrix is in its batch.</param>
-public sealed class LinearAlgebraException(string message) : ArithmeticException(message);
+public class LinearAlgebraException(string message) : ArithmeticException(message);

@@ -3,7 +3,6 @@
 // The table's entries for sparse factorisations. Each is given a square matrix by sorted rows, which it may change.
 
 #include <memory>
-#include <utility>
 
 #include "tenspan/cpu/solvers/cholesky.hpp"
 #include "tenspan/cpu/solvers/hermitian.hpp"
@@ -19,7 +18,7 @@ inline constexpr Builds sparse_factor_builds = plain_loops<T>.only_if(TENSPAN_HA
 template <class T>
 struct SparseCholeskyDriver {
   static constexpr Builds builds = sparse_factor_builds<T>;
-  std::shared_ptr<const Supernodes> (*analyse)(const char* op, ValuedLines<T>& a);
+  std::shared_ptr<const Supernodes> (*analyse)(ValuedLines<T>& a);
   /// It sets `nodes` if that is null.
   SharedFactors<T> (*factor)(const char* op, ValuedLines<T>& a, std::shared_ptr<const Supernodes>& nodes);
 };
@@ -40,9 +39,8 @@ inline namespace TENSPAN_BUILD {
 
 template <class T>
 constexpr SparseCholeskyDriver<T> fill(Target /*target*/, SparseCholeskyDriver<T> /*entry*/) {
-  return {[](const char* op, ValuedLines<T>& a) {
-            std::fill(a.values.begin(), a.values.end(), T(0));
-            complete_hermitian(op, a);
+  return {[](ValuedLines<T>& a) {
+            if (!for_each_mirrored_pair(a, [](const auto&... /*pair*/) {})) a = overlaid_lines(a, transposed_lines(a));
             return std::make_shared<const Supernodes>(SupernodeFinder::analyse(a));
           },
           [](const char* op, ValuedLines<T>& a, std::shared_ptr<const Supernodes>& nodes) -> SharedFactors<T> {
@@ -56,7 +54,7 @@ template <class T>
 constexpr SparseLuDriver<T> fill(Target /*target*/, SparseLuDriver<T> /*entry*/) {
   return {[](const char* op, ValuedLines<T>& a) -> SharedFactors<T> {
     require_finite_entries(op, a);
-    return std::make_shared<const RefinedLu<T>>(op, std::move(a));
+    return RefinedLu<T>::of(op, a);
   }};
 }
 
@@ -69,8 +67,8 @@ constexpr IncompleteDriver<T> fill(Target /*target*/, IncompleteDriver<T> /*entr
 }
 
 template <class T>
-std::shared_ptr<const Supernodes> analyse_cholesky(const char* op, ValuedLines<T>& a) {
-  if constexpr (TENSPAN_HOST_PASS) return chosen<SparseCholeskyDriver<T>>().analyse(op, a);
+std::shared_ptr<const Supernodes> analyse_cholesky(ValuedLines<T>& a) {
+  if constexpr (TENSPAN_HOST_PASS) return chosen<SparseCholeskyDriver<T>>().analyse(a);
   return nullptr;
 }
 

@@ -18,11 +18,9 @@ class LineScales {
  public:
   /// Scales a matrix that is given by rows.
   template <class T>
-  explicit LineScales(ValuedLines<T>& a) : rows_(a.size(), 1), columns_(a.size(), 1) {
-    constexpr int most_sweeps = 100;
-    for (int sweep = 0; sweep < most_sweeps; ++sweep) {
-      if (even_out(a) && sweep > 0) break;
-    }
+  LineScales(ValuedLines<T>& a, int most_sweeps) : rows_(a.size(), 1), columns_(a.size(), 1) {
+    even_out(a);
+    while (sweeps_ < most_sweeps && !even_out(a)) ++sweeps_;
     for (std::int64_t line = 0; line < a.size(); ++line) {
       rows_[line] = std::ldexp(1.0, std::ilogb(rows_[line]));
       columns_[line] = std::ldexp(1.0, std::ilogb(columns_[line]));
@@ -32,6 +30,9 @@ class LineScales {
         a.values[entry] = static_cast<T>(widened(a.values[entry]) * rows_[row] * columns_[a.indices[entry]]);
     }
   }
+
+  /// Whether the sweeps after the first had nothing to do.
+  [[nodiscard]] bool was_even() const { return sweeps_ == 1; }
 
   template <class T>
   [[nodiscard]] T in_row(std::int64_t row, T value) const {
@@ -64,6 +65,7 @@ class LineScales {
 
   std::vector<double> rows_;
   std::vector<double> columns_;
+  int sweeps_ = 1;
 };
 
 }  // namespace tenspan::detail::inline TENSPAN_BUILD

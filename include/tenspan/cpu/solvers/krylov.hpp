@@ -3,8 +3,10 @@
 // The inner loops of iterative solvers.
 
 #include <algorithm>
+#include <bit>
 #include <complex>
 #include <cstdint>
+#include <cstring>
 #include <type_traits>
 #include <utility>
 

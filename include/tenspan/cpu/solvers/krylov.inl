@@ -44,10 +44,15 @@ real_t<T> blend_and_measure(T* y, T keep, T weight, const T* x, std::int64_t cou
   return total;
 }
 
+/// Loads are what limits it, so the columns are read two at a time.
 template <class T, int... Lane>
 TENSPAN_INLINE auto elements_at(const T* x, const std::int32_t* columns,
                                 std::integer_sequence<int, Lane...> /*lanes*/) {
-  return batch_of<typename RowRun<T>::V>(x[columns[Lane]]...);
+  std::uint64_t pairs[(sizeof...(Lane) + 1) / 2]{};
+  std::memcpy(pairs, columns, sizeof...(Lane) * sizeof(std::int32_t));
+  constexpr int first_half = std::endian::native == std::endian::little ? 0 : 1;
+  return batch_of<typename RowRun<T>::V>(
+      x[static_cast<std::uint32_t>(pairs[Lane / 2] >> (Lane % 2 == first_half ? 0 : 32))]...);
 }
 
 /// Each lane sums a row of its own, so no row ends in a branch or in a sum across lanes.

@@ -15,6 +15,8 @@ namespace tenspan::detail::inline TENSPAN_BUILD {
 /// `A[row_order, column_order] = L U`. Both are by columns, without their diagonals. That of L is ones.
 template <class T>
 struct LuTriangles {
+  [[nodiscard]] std::int64_t entries() const { return lower.entries() + upper.entries() + lower.size(); }
+
   /// Solves in place, in the factors' orders.
   void solve(T* x) const {
     for (std::int64_t step = 0; step < lower.size(); ++step) subtract_column(lower, step, x);
@@ -48,20 +50,22 @@ struct LuTriangles {
   std::vector<T> pivots;
 };
 
-/// The least fractions of a column's largest element that a pivot may have.
-struct PivotShares {
+struct PivotRules {
+  /// The least fractions of a column's largest element that a pivot may have.
   double on_diagonal;
   double elsewhere;
+  /// Where to give up.
+  std::int64_t most_entries = INT64_MAX;
 };
 
 template <class T>
 class LeftLookingLu {
  public:
-  /// Fills factors that have only their column order. False if a column has no pivot.
-  static bool factor(const ValuedLines<T>& columns, const LinePattern& rows, PivotShares shares, LuTriangles<T>& lu) {
-    LeftLookingLu elimination(rows, shares, lu);
+  /// Fills factors that have only their column order. False if a column has no pivot, or they grow too large.
+  static bool factor(const ValuedLines<T>& columns, const LinePattern& rows, PivotRules rules, LuTriangles<T>& lu) {
+    LeftLookingLu elimination(rows, rules, lu);
     for (const std::int64_t column : lu.column_order) {
-      if (!elimination.add_column(columns, column)) return false;
+      if (!elimination.add_column(columns, column) || lu.entries() > rules.most_entries) return false;
     }
     for (std::int64_t& row : lu.lower.indices) row = elimination.steps_[row];
     return true;
@@ -74,8 +78,8 @@ class LeftLookingLu {
     std::int64_t entry;
   };
 
-  LeftLookingLu(const LinePattern& rows, PivotShares shares, LuTriangles<T>& lu)
-      : rows_(rows), shares_(shares), lu_(lu), x_(rows.size()), steps_(rows.size(), no_index), seen_(steps_) {}
+  LeftLookingLu(const LinePattern& rows, PivotRules rules, LuTriangles<T>& lu)
+      : rows_(rows), rules_(rules), lu_(lu), x_(rows.size()), steps_(rows.size(), no_index), seen_(steps_) {}
 
   [[nodiscard]] std::int64_t present_step() const { return std::ssize(lu_.pivots); }
 
@@ -129,12 +133,11 @@ class LeftLookingLu {
     double largest = 0;
     for (const std::int64_t row : candidates_) largest = std::max<double>(largest, rough_size(x_[row]));
     if (largest == 0) return no_index;
-    if (steps_[column] == no_index && rough_size(x_[column]) >= shares_.on_diagonal * largest) return column;
+    if (steps_[column] == no_index && rough_size(x_[column]) >= rules_.on_diagonal * largest) return column;
     const auto cost = [&](std::int64_t row) { return std::pair(rows_.length(row), -rough_size(x_[row])); };
     std::int64_t best = no_index;
     for (const std::int64_t row : candidates_) {
-      if (rough_size(x_[row]) >= shares_.elsewhere * largest && (best == no_index || cost(row) < cost(best)))
-        best = row;
+      if (rough_size(x_[row]) >= rules_.elsewhere * largest && (best == no_index || cost(row) < cost(best))) best = row;
     }
     return best;
   }
@@ -170,7 +173,7 @@ class LeftLookingLu {
   }
 
   const LinePattern& rows_;
-  PivotShares shares_;
+  PivotRules rules_;
   LuTriangles<T>& lu_;
   /// The present column, which is all zeros between steps.
   std::vector<T> x_;

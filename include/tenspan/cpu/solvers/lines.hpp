@@ -71,6 +71,8 @@ ValuedLines<T> transposed_lines(const ValuedLines<T>& a) {
 template <class T>
 ValuedLines<T> overlaid_lines(const ValuedLines<T>& a, const ValuedLines<T>& b) {
   ValuedLines<T> result;
+  result.indices.reserve(std::max(a.entries(), b.entries()));
+  result.values.reserve(result.indices.capacity());
   for (std::int64_t line = 0; line < a.size(); ++line) {
     std::int64_t other = b.offsets[line];
     const auto add_others_before = [&](std::int64_t limit) {

@@ -18,6 +18,11 @@
 
 namespace tenspan::detail::inline TENSPAN_BUILD {
 
+/// Such a line would be read at nearly every step, so it is left out of the graph, and comes last.
+inline bool is_crowded_line(std::int64_t length, std::int64_t size) {
+  return static_cast<double>(length) > 16 + 8 * std::sqrt(static_cast<double>(size));
+}
+
 /// Variables by their degree. The last that was put in is the first of its degree to come out.
 class DegreeQueue {
  public:
@@ -72,7 +77,7 @@ class MinimumDegree {
     const std::int64_t size = columns.size();
     MinimumDegree graph(columns, size);
     for (std::int64_t row = 0; row < size; ++row) {
-      if (graph.is_crowded(rows.length(row))) continue;
+      if (is_crowded_line(rows.length(row), size)) continue;
       graph.list_variables(size + row, rows[row]);
       graph.reach_[size + row] = {graph.nodes_[size + row].length, 1};
     }
@@ -109,17 +114,12 @@ class MinimumDegree {
     lists_.reserve(2 * a.entries() + size_);
     order_.reserve(size_);
     for (std::int64_t variable = 0; variable < size_; ++variable) {
-      if (is_crowded(a.length(variable))) {
+      if (is_crowded_line(a.length(variable), size_)) {
         crowded_.push_back(variable);
       } else {
         weights_[variable] = 1;
       }
     }
-  }
-
-  /// Such a line would be read at nearly every step, so it is left out, and comes last.
-  [[nodiscard]] bool is_crowded(std::int64_t length) const {
-    return static_cast<double>(length) > 16 + 8 * std::sqrt(static_cast<double>(size_));
   }
 
   [[nodiscard]] std::span<std::int64_t> list_of(std::int64_t node) {

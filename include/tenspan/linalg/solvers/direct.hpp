@@ -24,7 +24,7 @@ class CholeskyAnalysis {
     constexpr const char* op = "CholeskyAnalysis";
     nodes_ = detail::naming_lack_of_memory(op, [&] {
       auto rows = detail::square_rows<T, Host>(op, a);
-      return detail::analyse_cholesky(op, rows);
+      return detail::analyse_cholesky(rows);
     });
   }
 

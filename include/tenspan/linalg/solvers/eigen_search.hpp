@@ -79,6 +79,14 @@ class EigenSearch {
     return true;
   }
 
+  /// Makes the largest element real and positive, so that a vector's sign does not depend on the search.
+  static Tensor<T> turned_positive(const Tensor<T>& x) {
+    const auto is_smaller = [](T a, T b) { return squared_size(a) < squared_size(b); };
+    const T largest = *std::max_element(x.data(), x.data() + x.size(), is_smaller);
+    blend_vectors(x, conjugate_of(largest) / std::abs(largest), 0, x);
+    return x;
+  }
+
   [[nodiscard]] linalg::EigenResult<real_t<T>, T> ascending() const {
     std::vector<std::int64_t> order(values_.size());
     std::iota(order.begin(), order.end(), 0);
@@ -87,7 +95,7 @@ class EigenSearch {
     const auto vectors = allocate_tensor<T, Host>(problem_.op, {problem_.size, locked()}, default_device);
     for (std::int64_t place = 0; place < locked(); ++place) {
       values(place) = static_cast<real_t<T>>(values_[order[place]]);
-      tenspan::copy(lanczos_.row(order[place]), into(vectors.transpose().slice(place)));
+      tenspan::copy(turned_positive(lanczos_.row(order[place])), into(vectors.transpose().slice(place)));
     }
     return {values, vectors};
   }

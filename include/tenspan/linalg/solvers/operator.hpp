@@ -217,7 +217,7 @@ class RepeatedProduct {
   void require_device(const char* op, int device) const { check_same_device(op, a_.device_.value_or(device), device); }
 
  private:
-  static constexpr std::int64_t uses_before_repacking = 12;
+  static constexpr std::int64_t uses_before_repacking = 8;
 
   Operator a_;
   std::int64_t uses_ = 0;
