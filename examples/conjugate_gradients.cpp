@@ -1,15 +1,16 @@
-// Solves A x = 1 by conjugate gradients, for a symmetric positive definite matrix in a Matrix Market file.
+// Solves A x = 1 by conjugate gradients, for a symmetric positive definite matrix in a Matrix Market file. It then
+// solves again with a preconditioner, and by factoring the matrix.
 //
 //   conjugate_gradients FILE.mtx
 
-#include <cstdint>
 #include <cstdio>
 #include <string>
 #include <tenspan/io/matrix_market.hpp>
+#include <tenspan/linalg.hpp>
 #include <tenspan/sparse.hpp>
-#include <utility>
 
 namespace ts = tenspan;
+namespace la = ts::linalg;
 
 namespace {
 
@@ -18,11 +19,7 @@ using Vector = ts::Tensor<double>;
 
 constexpr double tolerance = 1e-8;
 
-struct Solution {
-  Vector x;
-  std::int64_t steps;
-};
-
+/// `cg` sees only the matrix's products, and so cannot check this itself.
 void check_symmetric(const Matrix& a) {
   if (a.extent(0) != a.extent(1) || a.extent(0) == 0) {
     throw ts::ShapeError("the matrix has shape " + to_string(a.shape()) + "; need a square one, of one row or more");
@@ -30,29 +27,6 @@ void check_symmetric(const Matrix& a) {
   const double asymmetry = ts::norm((a - ts::to_csr(a.transpose())).values()).item();
   if (!(asymmetry <= 1e-12 * ts::norm(a.values()).item()))
     throw ts::ValueError("the matrix is not finite and symmetric");
-}
-
-/// Stops once the residual is `tolerance` times as long as `b`.
-Solution solve(const Matrix& a, const Vector& b) {
-  const Vector x = ts::zeros<double>(b.shape());
-  const Vector residual = ts::clone(b);
-  const Vector direction = ts::clone(b);
-  double error = ts::dot(residual, residual).item();
-  const double goal = tolerance * tolerance * error;
-
-  const std::int64_t most_steps = 10 * b.size();
-  for (std::int64_t step = 1; step <= most_steps; ++step) {
-    const Vector image = ts::matmul(a, direction);
-    const double curvature = ts::dot(direction, image).item();
-    if (!(curvature > 0)) throw ts::ValueError("the matrix is not positive definite");
-    x += error / curvature * direction;
-    residual -= error / curvature * image;
-
-    const double error_before = std::exchange(error, ts::dot(residual, residual).item());
-    if (error <= goal) return {x, step};
-    ts::add(residual, error / error_before * direction, ts::into(direction));
-  }
-  throw ts::ValueError("no convergence in " + std::to_string(most_steps) + " steps; the matrix needs a preconditioner");
 }
 
 }  // namespace
@@ -67,9 +41,16 @@ int main(int count, char** arguments) try {
   std::printf("matrix: %s with %s entries\n", to_string(a.shape()).c_str(), std::to_string(a.nnz()).c_str());
 
   const Vector b = ts::ones<double>({a.extent(0)});
-  const auto [x, steps] = solve(a, b);
-  const double residual = ts::norm(b - ts::matmul(a, x)).item() / ts::norm(b).item();
-  std::printf("steps: %s\nrelative residual: %.2e\n", std::to_string(steps).c_str(), residual);
+  const auto plain = la::cg(a, b, {.rtol = tolerance});
+  std::printf("steps: %s\nrelative residual: %.2e\n", std::to_string(plain.iterations).c_str(),
+              plain.residual / ts::norm(b).item());
+
+  const auto helped = la::cg(a, b, {.rtol = tolerance, .preconditioner = la::IncompleteCholesky(a)});
+  std::printf("steps with a preconditioner: %s\n", std::to_string(helped.iterations).c_str());
+
+  const Vector exact = la::SparseCholesky(a).solve(b);
+  std::printf("relative distance from the direct solution: %.2e\n",
+              ts::norm(helped.solution - exact).item() / ts::norm(exact).item());
   return 0;
 } catch (const ts::Error& error) {
   std::fprintf(stderr, "error: %s\n", error.what());

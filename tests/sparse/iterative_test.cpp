@@ -152,13 +152,13 @@ TEST_F(SmallSystem, SaysWhyItCannotConverge) {
   Plain spoilt = a;
   spoilt(3, 3) = NAN;
   for (const Solver<float> solve : all_solvers<float>()) {
-    EXPECT_ERROR(ts::ConvergenceError, solve(placed<float>(spoilt), side, {}), "converge", "NaN");
-    EXPECT_ERROR(ts::ConvergenceError, solve(sparse, placed<float>(b.times(INFINITY)), {}), "infinity");
+    EXPECT_ERROR(ConvergenceError, solve(placed<float>(spoilt), side, {}), "converge", "NaN");
+    EXPECT_ERROR(ConvergenceError, solve(sparse, placed<float>(b.times(INFINITY)), {}), "infinity");
   }
-  EXPECT_ERROR(ts::ConvergenceError, la::cg(sparse, side, {.rtol = 1e-12, .max_iterations = 9999}), "stopped falling");
-  EXPECT_ERROR(ts::ConvergenceError, la::cg(placed<float>(a.times(-1)), side), "not positive definite");
-  EXPECT_ERROR(ts::ConvergenceError, la::gmres(placed<float>(Plain(9, 9)), side), "stopped falling");
-  EXPECT_ERROR(ts::ConvergenceError, la::bicgstab(placed<float>(Plain(9, 9)), side), "stopped falling");
+  EXPECT_ERROR(ConvergenceError, la::cg(sparse, side, {.rtol = 1e-12, .max_iterations = 9999}), "stopped falling");
+  EXPECT_ERROR(ConvergenceError, la::cg(placed<float>(a.times(-1)), side), "not positive definite");
+  EXPECT_ERROR(ConvergenceError, la::gmres(placed<float>(Plain(9, 9)), side), "stopped falling");
+  EXPECT_ERROR(ConvergenceError, la::bicgstab(placed<float>(Plain(9, 9)), side), "stopped falling");
 }
 
 TEST_F(SmallSystem, RefusesWhatDoesNotFit) {
@@ -209,6 +209,14 @@ TEST(Lsqr, SolvesTheNormalEquationsWithAnyDampingGuessAndPreconditioner) {
   EXPECT_LT((plain(found.solution) - shortest).norm(), 1e-10);
 }
 
+TEST(Lsqr, AcceptsAFitThatOnlyRoundingSpoils) {
+  MatrixMaker maker(DType::float32, 4);
+  const Plain a = maker.random(12, 4);
+  const Plain x = maker.random(4, 1);
+  const auto found = la::lsqr(placed<float>(a), placed<float>(a * x + maker.random(12, 1).times(1e-4)));
+  EXPECT_LT((plain(found.solution) - x).norm(), 1e-3);
+}
+
 TEST(Preconditioners, AreExactWhereTheyDropNothing) {
   const Plain a = chain(12);
   const Plain b = MatrixMaker(DType::float32, 4).random(12, 1);
@@ -228,10 +236,10 @@ TEST(Preconditioners, ShiftABadPivotAndRefuseABadMatrix) {
   EXPECT_TRUE(
       la::cg(kershaw, make<float>({4}, {1, 2, 3, 4}), {.preconditioner = la::IncompleteCholesky(kershaw)}).converged);
   EXPECT_TRUE(la::gmres(swap, make<float>({2}, {1, 2}), {.preconditioner = la::IncompleteLu(swap)}).converged);
-  EXPECT_ERROR(ts::LinalgError, la::Jacobi{swap}, "zero in row 0");
-  EXPECT_ERROR(ts::LinalgError, la::Jacobi{make<float>({1, 1}, {NAN})}, "NaN");
-  EXPECT_ERROR(ts::LinalgError, la::IncompleteCholesky{swap}, "not positive definite");
-  EXPECT_ERROR(ts::LinalgError, la::IncompleteLu{ts::to_csr(make<float>({2, 2}, {1, 1, 0, 0}))}, "singular");
+  EXPECT_ERROR(LinalgError, la::Jacobi{swap}, "zero in row 0");
+  EXPECT_ERROR(LinalgError, la::Jacobi{make<float>({1, 1}, {NAN})}, "NaN");
+  EXPECT_ERROR(LinalgError, la::IncompleteCholesky{swap}, "not positive definite");
+  EXPECT_ERROR(LinalgError, la::IncompleteLu{ts::to_csr(make<float>({2, 2}, {1, 1, 0, 0}))}, "singular");
 }
 
 }  // namespace

@@ -21,15 +21,17 @@ namespace tenspan::detail::inline TENSPAN_BUILD {
 template <class T>
 class RefinedLu final : public SparseFactors<T> {
  public:
-  /// One sweep of scaling serves most matrices best. More make up for wild units, but can drive the scales far apart.
   static SharedFactors<T> of(const char* op, const ValuedLines<T>& rows) {
-    if (auto plain = std::make_shared<RefinedLu>(rows, 1); plain->factor()) return plain;
-    if (auto evened = std::make_shared<RefinedLu>(rows, 100); !evened->scales_.was_even() && evened->factor())
-      return evened;
+    for (const ScalingEffort effort : {ScalingEffort::by_sums, ScalingEffort::by_logarithms}) {
+      auto factors = std::make_shared<RefinedLu>(rows, effort);
+      if (factors->factor()) return factors;
+      if (factors->scales_.was_even()) break;
+    }
     refuse_as_singular(op);
   }
 
-  RefinedLu(ValuedLines<T> rows, int sweeps) : rows_(std::move(rows)), scales_(rows_, sweeps), origins_(size()) {
+  RefinedLu(ValuedLines<T> rows, ScalingEffort effort)
+      : rows_(std::move(rows)), scales_(rows_, effort), origins_(size()) {
     std::iota(origins_.begin(), origins_.end(), 0);
   }
 

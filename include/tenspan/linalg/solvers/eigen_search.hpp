@@ -45,10 +45,10 @@ class EigenSearch {
     const double goal = std::max<double>(16 * problem_.rtol, half_precision<T>) * scale;
     for (std::size_t pair = 0; pair < found.size(); ++pair) {
       const Tensor<T> x = lanczos_.row(locked());
-      polish(x);
+      const bool is_independent = polish(x);
       matrix_(x, image_);
       const double value = real_part(inner_product_of(x, image_));
-      const double residual = add_and_measure(image_, -value, x);
+      const double residual = is_independent ? add_and_measure(image_, -value, x) : infinity<double>;
       if (!(residual <= goal) && pair > 0) return;
       if (!(residual <= goal)) lanczos_.give_up(linalg::StopReason::stalled, residual, goal, locked() + 1);
       values_.push_back(value);
@@ -56,13 +56,16 @@ class EigenSearch {
     }
   }
 
-  /// Rounding leaves the inverse of a nearly singular matrix far from symmetric. One more product mends that.
-  void polish(const Tensor<T>& x) {
+  /// Rounding leaves the inverse of a nearly singular matrix far from symmetric. One more product mends that. False if
+  /// nothing of the vector is left beside the locked ones.
+  bool polish(const Tensor<T>& x) {
     if (problem_.form == SpectralForm::inverse) {
       problem_.product(x, image_);
       tenspan::copy(image_, into(x));
     }
-    divide_vector(x, orthogonalise(x, lanczos_.rows_before(locked())));
+    const double length = orthogonalise(x, lanczos_.rows_before(locked()));
+    divide_vector(x, length);
+    return length > 0;
   }
 
   /// Replaces the worst pair, if there is a better one.

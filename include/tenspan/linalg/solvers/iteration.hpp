@@ -103,7 +103,7 @@ class IterativeSolve {
 
   /// Runs cycles until there is a reason to stop.
   linalg::IterativeResult<T, S> run(FunctionRef<CycleEnd()> cycle) {
-    residual_ = length_of(rest);
+    given_ = residual_ = length_of(rest);
     goal_ = std::max(options_.rtol * residual_, options_.atol);
     if (options_.guess && residual_ > 0 && std::isfinite(residual_)) {
       tenspan::copy(*options_.guess, into(x_));
@@ -129,6 +129,11 @@ class IterativeSolve {
     Vector scaled = cloned(op_, x_);
     blend_vectors(scaled, 1 / scale_, 0, scaled);
     return scaled;
+  }
+
+  /// How many times as large as the residual its terms are, for a matrix of this norm.
+  [[nodiscard]] double cancellation(double matrix_norm) const {
+    return (given_ + matrix_norm * length_of(x_)) / error_;
   }
 
   [[nodiscard]] bool is_preconditioned() const { return static_cast<bool>(options_.preconditioner); }
@@ -224,6 +229,8 @@ class IterativeSolve {
   Vector x_;
   std::int64_t limit_ = 0;
   std::int64_t iterations_ = 0;
+  /// The length of `b`.
+  double given_ = 0;
   double goal_ = 0;
   double residual_ = 0;
   /// The residual with the damping's part.

@@ -31,7 +31,7 @@ class BidiagonalLeastSquares {
     double diagonal = next_right(0);
     if (!is_length(diagonal)) return reason_for_bad(diagonal);
     // Here it is `norm(A^H r) / norm(r)`, for the true residual.
-    if (diagonal <= solve_.options().rtol * norm_) return linalg::StopReason::converged;
+    if (diagonal <= (solve_.options().rtol + rounding_allowance()) * norm_) return linalg::StopReason::converged;
     tenspan::copy(right_, into(direction_));
     for (double open = diagonal; solve_.steps_left() > 0;) {
       const double below = next_left(diagonal);
@@ -45,14 +45,19 @@ class BidiagonalLeastSquares {
       blend_vectors(direction_, -sine * diagonal / pivot, 1, right_);
       open = -cosine * diagonal;
       residual *= sine;
-      if (solve_.ends_step(residual) || std::abs(open) <= std::max<double>(solve_.options().rtol, epsilon<T>) * norm_)
-        break;
+      seems_fitted_ = std::abs(open) <= std::max<double>(solve_.options().rtol, epsilon<T>) * norm_;
+      if (solve_.ends_step(residual) || seems_fitted_) break;
     }
     return std::nullopt;
   }
 
  private:
   static bool is_length(double number) { return number >= 0 && number < infinity<double>; }
+
+  /// Rounding the solution alone turns a small residual so far. That excuses only a fit which the recurrence has found.
+  [[nodiscard]] double rounding_allowance() const {
+    return seems_fitted_ ? 8 * epsilon<T> * solve_.cancellation(gain_) : 0;
+  }
 
   double start_left() {
     if (damp_ > 0) {
@@ -65,6 +70,7 @@ class BidiagonalLeastSquares {
   /// Each of these makes the next vector of its side, and returns the length that it had.
   double next_left(double diagonal) {
     solve_.matrix(right_, left_image_);
+    if (gain_ == 0) gain_ = length_of(left_image_) / length_of(right_);
     if (damp_ > 0) blend_vectors(lower_left_, -diagonal, damp_, right_);
     return normalise_left(length_from(solve_.rest, blend_vectors(solve_.rest, -diagonal, 1, left_image_)));
   }
@@ -100,8 +106,10 @@ class BidiagonalLeastSquares {
   Vector gradient_;
   Vector right_;
   Vector direction_;
-  /// The matrix's norm, from below.
+  /// The matrix's norm from below, with the preconditioner and without it.
   double norm_ = 0;
+  double gain_ = 0;
+  bool seems_fitted_ = false;
 };
 
 }  // namespace detail::inline TENSPAN_BUILD

@@ -36,6 +36,11 @@ static class Fragments
         // sample docs/tables.md 5
     }
 
+    static void Solvers(SparseTensor<float> a, Floats b)
+    {
+        // sample docs/solvers.md 7
+    }
+
     static void Models(Floats observations, Floats memory)
     {
         // sample docs/onnx.md 5
