@@ -10,6 +10,7 @@ namespace tenspan::detail {
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define TENSPAN_DENSE_LOOPS_ELSEWHERE(T)                     \
   extern template struct CompiledTable<ProductDriver<T>>;    \
+  extern template struct CompiledTable<ProductLoops<T>>;     \
   extern template struct CompiledTable<BlockLoops<T>>;       \
   extern template struct CompiledTable<EliminationLoops<T>>; \
   extern template struct CompiledTable<VectorLoops<T>>
