@@ -3,6 +3,7 @@
 // What every sparse factorisation gives, and how one refuses a matrix.
 
 #include <cmath>
+#include <complex>
 #include <cstdint>
 #include <memory>
 
@@ -38,7 +39,7 @@ inline namespace TENSPAN_BUILD {
 
 template <class T>
 bool is_finite_number(T value) {
-  return std::isfinite(Real{}(value)) && std::isfinite(Imag{}(value));
+  return std::isfinite(std::real(value)) && std::isfinite(std::imag(value));
 }
 
 template <class T>

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <complex>
 #include <cstdint>
 #include <numeric>
 #include <span>
@@ -120,7 +121,7 @@ double largest_line_sum(const ValuedLines<T>& a) {
   double largest = 0;
   for (std::int64_t line = 0; line < a.size(); ++line) {
     double total = 0;
-    a.for_each(line, [&](std::int64_t /*index*/, T value) { total += rough_size(value); });
+    a.for_each(line, [&](std::int64_t /*index*/, T value) { total += std::abs(value); });
     largest = std::max(largest, total);
   }
   return largest;

@@ -21,11 +21,11 @@ class ConjugateGradients {
     for (double energy = infinity<double>; solve_.steps_left() > 0;) {
       const auto& descent = solve_.precondition(rest, image_);
       const double before = std::exchange(
-          energy, solve_.is_preconditioned() ? real_part(inner_product_of(rest, descent)) : length * length);
+          energy, solve_.is_preconditioned() ? std::real(inner_product_of(rest, descent)) : length * length);
       if (!is_positive(energy)) return reason_for_bad(energy);
       blend_vectors(direction_, energy / before, 1, descent);
       solve_.matrix(direction_, image_);
-      const double curvature = real_part(inner_product_of(direction_, image_));
+      const double curvature = std::real(inner_product_of(direction_, image_));
       if (!is_positive(curvature)) return reason_for_bad(curvature);
       length = add_and_measure(rest, -energy / curvature, image_);
       blend_vectors(solve_.correction, 1, energy / curvature, direction_);

@@ -47,7 +47,7 @@ class EigenSearch {
       const Tensor<T> x = lanczos_.row(locked());
       const bool is_independent = polish(x);
       matrix_(x, image_);
-      const double value = real_part(inner_product_of(x, image_));
+      const double value = std::real(inner_product_of(x, image_));
       const double residual = is_independent ? add_and_measure(image_, -value, x) : infinity<double>;
       if (!(residual <= goal) && pair > 0) return;
       if (!(residual <= goal)) lanczos_.give_up(linalg::StopReason::stalled, residual, goal, locked() + 1);
@@ -84,9 +84,9 @@ class EigenSearch {
 
   /// Makes the largest element real and positive, so that a vector's sign does not depend on the search.
   static Tensor<T> turned_positive(const Tensor<T>& x) {
-    const auto is_smaller = [](T a, T b) { return squared_size(a) < squared_size(b); };
+    const auto is_smaller = [](T a, T b) { return std::norm(a) < std::norm(b); };
     const T largest = *std::max_element(x.data(), x.data() + x.size(), is_smaller);
-    blend_vectors(x, conjugate_of(largest) / std::abs(largest), 0, x);
+    blend_vectors(x, conjugated_number(largest) / std::abs(largest), 0, x);
     return x;
   }
 

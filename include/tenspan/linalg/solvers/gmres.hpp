@@ -39,7 +39,7 @@ class HessenbergFit {
   [[nodiscard]] std::vector<Number> solve() const {
     std::vector<Number> weights(target_.begin(), target_.end() - 1);
     for (std::int64_t column = size() - 1; column >= 0; --column) {
-      weights[column] /= real_part(columns_[column].back());
+      weights[column] /= std::real(columns_[column].back());
       for (std::int64_t row = 0; row < column; ++row) weights[row] -= weights[column] * columns_[column][row];
     }
     return weights;
@@ -49,7 +49,7 @@ class HessenbergFit {
   struct Turn {
     void turn(Number& upper, Number& lower) const {
       const Number old = upper;
-      upper = conjugate_of(cosine) * old + sine * lower;
+      upper = conjugated_number(cosine) * old + sine * lower;
       lower = cosine * lower - sine * old;
     }
 

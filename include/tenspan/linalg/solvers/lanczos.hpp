@@ -121,7 +121,7 @@ class Lanczos {
     ++iterations_;
     // Taking the two large parts first mostly spares a second pass over the whole basis.
     if (step > 0) blend_vectors(next, 1, -projection_(step, step - 1), row(index - 1));
-    const double diagonal = projection_(step, step) = real_part(inner_product_of(row(index), next));
+    const double diagonal = projection_(step, step) = std::real(inner_product_of(row(index), next));
     blend_vectors(next, 1, -diagonal, row(index));
     coupling_ = orthogonalise(next, rows_before(index + 1));
     if (!std::isfinite(coupling_)) give_up(linalg::StopReason::not_finite, coupling_, 0, locked_);

@@ -89,7 +89,7 @@ class BidiagonalLeastSquares {
     const double length = length_from(gradient_, blend_vectors(gradient_, -below, 1, right_image_));
     divide_vector(gradient_, length);
     if (!solve_.is_preconditioned()) return length;
-    const double energy = real_part(inner_product_of(gradient_, solve_.precondition(gradient_, right_)));
+    const double energy = std::real(inner_product_of(gradient_, solve_.precondition(gradient_, right_)));
     if (length > 0 && energy <= 0) return -1;
     divide_vector(gradient_, std::sqrt(energy));
     divide_vector(right_, std::sqrt(energy));

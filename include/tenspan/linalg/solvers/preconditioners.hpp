@@ -68,7 +68,7 @@ class Jacobi {
       T& element = elements.data()[row];
       if (!detail::is_finite_number(element))
         detail::fail<LinalgError>("Jacobi: the diagonal holds a NaN or an infinity in row {}", row);
-      element = detail::reciprocal_of(element);
+      element = T(1) / element;
       if (!detail::is_finite_number(element)) detail::fail<LinalgError>("Jacobi: the diagonal is zero in row {}", row);
     }
     reciprocals_ = to<S>(elements, on_device(diagonal.device()));

@@ -31,6 +31,14 @@ auto conjugated(const A& a) {
   }
 }
 
+/// The same for a number. This file's code is read for the device too, which must not meet `std::complex` in the
+/// library's own scalar functions.
+template <Factorable T>
+T conjugated_number(T value) {
+  if constexpr (Complex<T>) return std::conj(value);
+  return value;
+}
+
 /// The sum of `conj(a) * b`.
 template <class T, class S>
 solver_scalar_t<T> inner_product_of(const DenseIn<T, S>& a, const DenseIn<T, S>& b) {
@@ -53,7 +61,7 @@ double length_from(const DenseIn<T, S>& x, double squares) {
 template <class T, class S>
 double length_of(const DenseIn<T, S>& x) {
   if constexpr (has_krylov_loops<S>) {
-    return length_from(x, real_part(inner_product_of(x, x)));
+    return length_from(x, std::real(inner_product_of(x, x)));
   } else {
     return read_item(tenspan::norm(x));
   }
