@@ -170,7 +170,8 @@ TEST_F(SmallSystem, RefusesWhatDoesNotFit) {
   EXPECT_ERROR(ShapeError, la::cg(side, side), "not a matrix");
   EXPECT_ERROR(ShapeError, la::cg(sparse, side, {.guess = shorter}), "guess");
   EXPECT_ERROR(ShapeError, la::cg(sparse, side, {.preconditioner = wide}), "preconditioner");
-  EXPECT_ERROR(ShapeError, la::cg([&](const auto& /*x*/) { return shorter; }, side), "callable", "(4,)");
+  EXPECT_ERROR(ShapeError, la::cg([&](const auto& /*x*/) { return side.slice(ts::range(0, 4)); }, side), "callable",
+               "(4,)");
   EXPECT_ERROR(ValueError, la::cg(sparse, side, {.rtol = NAN}), "rtol");
   EXPECT_ERROR(ValueError, la::cg(sparse, side, {.max_iterations = -1}), "max_iterations");
   EXPECT_ERROR(ValueError, la::cg(sparse, side, {.damp = 1}), "only lsqr");

@@ -215,10 +215,10 @@ class Merger {
     const Matrix<Part> first{gathered_.data, first_end_, vectors.first_width, stride_for<Part>(vectors.first_width)};
     const Matrix<Part> second{first.row(first.rows), kept_count_ - second_start_, second_width,
                               padded_size<Part>(second_width)};
-    const auto gather = [](const Matrix<Part>& half, std::int64_t place, const Part* source) {
-      if (place < 0 || place >= half.rows || half.columns == 0) return;
-      std::fill_n(half.row(place) + padded_size<Part>(half.columns) - row_padding<Part>, row_padding<Part>, Part(0));
-      std::copy_n(source, half.columns, half.row(place));
+    const auto gather = [](const Matrix<Part>& side, std::int64_t place, const Part* source) {
+      if (place < 0 || place >= side.rows || side.columns == 0) return;
+      std::fill_n(side.row(place) + padded_size<Part>(side.columns) - row_padding<Part>, row_padding<Part>, Part(0));
+      std::copy_n(source, side.columns, side.row(place));
     };
     for (std::int64_t pole = 0; pole < kept_count_; ++pole) {
       gather(first, places()[pole], rows.row(kept()[pole]));

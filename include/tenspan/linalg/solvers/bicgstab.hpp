@@ -30,7 +30,7 @@ class StabilisedBiconjugateGradients {
     choose_shadow();
     tenspan::copy(rest, into(direction_));
     for (Number overlap = inner_product_of(shadow_, rest); solve_.steps_left() > 0;) {
-      const auto& step = solve_.precondition(direction_, room_);
+      const auto step = solve_.precondition(direction_, room_);
       solve_.matrix(step, image_);
       const Number slope = inner_product_of(shadow_, image_);
       if (!std::isfinite(std::abs(slope))) return linalg::StopReason::not_finite;
@@ -62,7 +62,7 @@ class StabilisedBiconjugateGradients {
 
   /// Steps along the residual as far as shortens it most, and updates its length. Returns the step.
   Number smooth(double& length) {
-    const auto& step = solve_.precondition(solve_.rest, room_);
+    const auto step = solve_.precondition(solve_.rest, room_);
     solve_.matrix(step, second_image_);
     const double size = length_of(second_image_);
     if (!(size > 0 && size < infinity<double>)) return 0;

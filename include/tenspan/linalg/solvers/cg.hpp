@@ -19,7 +19,7 @@ class ConjugateGradients {
     const auto& rest = solve_.rest;
     double length = length_of(rest);
     for (double energy = infinity<double>; solve_.steps_left() > 0;) {
-      const auto& descent = solve_.precondition(rest, image_);
+      const auto descent = solve_.precondition(rest, image_);
       const double before = std::exchange(
           energy, solve_.is_preconditioned() ? std::real(inner_product_of(rest, descent)) : length * length);
       if (!is_positive(energy)) return reason_for_bad(energy);

@@ -142,7 +142,7 @@ class IterativeSolve {
   [[nodiscard]] Vector room_for(const Vector& x) const { return is_preconditioned() ? new_zeros(x.shape()) : x; }
 
   /// Returns `room`, or `x` if there is no preconditioner.
-  const Vector& precondition(const Vector& x, const Vector& room) {
+  Vector precondition(const Vector& x, const Vector& room) {
     if (!is_preconditioned()) return x;
     preconditioner_(x, room);
     return room;
