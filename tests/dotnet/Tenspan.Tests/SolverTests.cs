@@ -22,7 +22,7 @@ public sealed class SolverTests : LeakChecked
         foreach (IterativeResult<double> result in results)
         {
             Assert.True(result.Converged && result.Iterations > 0 && result.Residual < 1e-10);
-            Near(x.ToArray(), result.Solution.ToArray());
+            Near(x.ToArray(), result.Solution.ToArray(), 1e-10);
         }
         Assert.Equal(0, Cg(a, b, guess: x).Iterations);
     }
@@ -61,9 +61,9 @@ public sealed class SolverTests : LeakChecked
         SparseTensor<double> a = Chain().ToSparse();
         double[] all = EighValues(Chain()).ToArray();
         (NativeTensor<double> values, NativeTensor<double> vectors) = Eigsh(a, 3, SpectrumEnd.Smallest);
-        Near(all[..3], values.ToArray());
+        Near(all.AsSpan(..3), values.ToArray());
         Near((vectors * values).ToArray(), MatMul(a, vectors).ToArray());
-        Near(all[5..7], Eigsh(a, 2, sigma: 3).Values.ToArray());
+        Near(all.AsSpan(5..7), Eigsh(a, 2, sigma: 3).Values.ToArray());
         Near([all[^1], all[^2]], Svds(a, 2, new() { BasisSize = 8 }).S.ToArray());
         Assert.Throws<ArgumentException>(() => Eigsh(a, Size + 1));
     }

@@ -14,8 +14,8 @@ public static class SparseFactorization
 }
 
 /// <summary>
-/// The factors of a sparse matrix, which the static class <see cref="SparseFactorization"/> makes. Any threads may share
-/// them.
+/// The factors of a sparse matrix, which the static class <see cref="SparseFactorization"/> makes. Any threads may
+/// share them.
 /// </summary>
 public sealed class SparseFactorization<T> : IDisposable where T : unmanaged
 {
