@@ -1,4 +1,5 @@
 #include "runtime/all_cases.hpp"
+#include "tenspan/linalg/solvers/convergence.hpp"
 
 namespace tenspan_test {
 namespace {
