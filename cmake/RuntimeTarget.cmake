@@ -22,7 +22,7 @@ function(_tenspan_kernel_batches out sources name extension)
       "sparse_arithmetic sparse_products sparse_structure solvers training transfers entry"
       "arithmetic logic transcendental conversions creation"
       "layers sequences"
-      linalg)
+      "linalg fourier")
     separate_arguments(batch)
     list(GET batch 0 first)
     list(TRANSFORM batch REPLACE "(.+)" "${sources}/kernels/\\1.cpp")

@@ -3,6 +3,7 @@
 
 #define TENSPAN_DEFINES_SHARED 1
 
+#include "tenspan/fft.hpp"
 #include "tenspan/io/csv.hpp"
 #include "tenspan/io/libsvm.hpp"
 #include "tenspan/nn.hpp"

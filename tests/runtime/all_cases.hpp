@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "fourier_cases.hpp"
 #include "layer_cases.hpp"
 #include "linalg_cases.hpp"
 #include "solver_cases.hpp"
@@ -13,7 +14,7 @@ inline std::vector<Case> all_cases() {
   std::vector<Case> cases;
   for (const auto group : {arithmetic_cases, function_cases, logic_cases, reduction_cases, moving_cases, product_cases,
                            creation_cases, optimizer_cases, layer_cases, sequence_cases, system_cases,
-                           decomposition_cases, iterative_cases, sparse_factor_cases}) {
+                           decomposition_cases, iterative_cases, sparse_factor_cases, fourier_cases}) {
     std::ranges::move(group(), std::back_inserter(cases));
   }
   return cases;

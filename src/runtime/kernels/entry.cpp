@@ -26,7 +26,8 @@ void list_rows(FunctionRef<void(const KernelRow&)> take) {
                          add_layers,
                          add_sequences,
                          add_linalg,
-                         add_solvers}) {
+                         add_solvers,
+                         add_fourier}) {
     add(table);
   }
 }

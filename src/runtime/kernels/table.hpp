@@ -137,6 +137,7 @@ class Table {
 void add_arithmetic(const Table& table);
 void add_conversions(const Table& table);
 void add_creation(const Table& table);
+void add_fourier(const Table& table);
 void add_indexing(const Table& table);
 void add_layers(const Table& table);
 void add_linalg(const Table& table);

@@ -68,8 +68,8 @@ class FourierBatch {
   template <class U>
   FourierLines<U> lines(U* data, int operand, const std::int64_t* offsets, const Layout& layout, bool is_real) const {
     const std::int64_t parts = is_real ? 1 : 2;
-    return {data + parts * offsets[operand], neighbours(), parts * plan_.axes[0].strides[operand],
-            parts * layout.strides()[job.axis], parts - 1, !is_real};
+    return {data + parts * offsets[operand],    neighbours(), parts * plan_.axes[0].strides[operand],
+            parts * layout.strides()[job.axis], parts - 1,    !is_real};
   }
 
   LoopPlan plan_;

@@ -120,8 +120,7 @@ void gather_singly(T* points, const FourierLines<const T> lines, std::int64_t le
     const T* source = lines.data + index * lines.step;
     for (std::int64_t lane = 0; lane < lines.count; ++lane) {
       points[lane] = source[lane * lines.spacing];
-      if (lines.is_complex)
-        points[register_lanes<T> + lane] = sign * source[lane * lines.spacing + lines.imaginary];
+      if (lines.is_complex) points[register_lanes<T> + lane] = sign * source[lane * lines.spacing + lines.imaginary];
     }
   }
 }
