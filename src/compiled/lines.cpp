@@ -18,8 +18,9 @@ namespace {
     if constexpr (RealFloat<T>) provide<SoftmaxLoops<false, T>, SoftmaxLoops<true, T>>();
     if constexpr (!std::same_as<T, bool>) provide<SelectionLoops<T>>();
     if constexpr (std::floating_point<T>) {
-      provide<RunLoop<Interpolation<T>>, RunLoop<Binning<T>>, RunLoop<Distances<T, Gathering::squares>>,
-              RunLoop<Distances<T, Gathering::magnitudes>>, RunLoop<Distances<T, Gathering::largest>>>();
+      provide<PresentQuantileLoop<T>, RunLoop<Interpolation<T>>, RunLoop<Binning<T>>,
+              RunLoop<Distances<T, Gathering::squares>>, RunLoop<Distances<T, Gathering::magnitudes>>,
+              RunLoop<Distances<T, Gathering::largest>>>();
     }
     if constexpr (Integer<T>) provide<CheckIndicesLoop<T>>();
     each_type(IndexTypes{}, []<class Index> {

@@ -22,10 +22,12 @@ add_dependencies(tenspan_peers_suite tenspan_bridge)
 target_compile_options(tenspan_bridge PRIVATE ${warnings})
 target_link_libraries(tenspan_bridge PRIVATE ${kernels} tenspan::io tenspan::interop)
 
-add_library(tenspan_scipy_bridge MODULE scipy_bridge.cpp)
-add_dependencies(tenspan_peers_suite tenspan_scipy_bridge)
-target_compile_options(tenspan_scipy_bridge PRIVATE ${warnings})
-target_link_libraries(tenspan_scipy_bridge PRIVATE ${kernels})
+foreach(name IN ITEMS scipy_bridge everyday_bridge)
+  add_library(tenspan_${name} MODULE ${name}.cpp)
+  add_dependencies(tenspan_peers_suite tenspan_${name})
+  target_compile_options(tenspan_${name} PRIVATE ${warnings})
+  target_link_libraries(tenspan_${name} PRIVATE ${kernels})
+endforeach()
 
 add_executable(tenspan_sparse_files sparse_files.cpp)
 add_dependencies(tenspan_peers_suite tenspan_sparse_files)
@@ -40,5 +42,7 @@ foreach(script IN LISTS scripts)
 endforeach()
 set_property(TEST peers.scipy_test APPEND PROPERTY ENVIRONMENT
   "TENSPAN_SCIPY_BRIDGE=$<TARGET_FILE:tenspan_scipy_bridge>")
+set_property(TEST peers.everyday_test APPEND PROPERTY ENVIRONMENT
+  "TENSPAN_EVERYDAY_BRIDGE=$<TARGET_FILE:tenspan_everyday_bridge>")
 set_property(TEST peers.sparse_files_test APPEND PROPERTY ENVIRONMENT
   "TENSPAN_SPARSE_FILES=$<TARGET_FILE:tenspan_sparse_files>")

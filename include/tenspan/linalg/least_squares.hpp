@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "tenspan/linalg/decompose.hpp"
+#include "tenspan/ops/composed.hpp"
 #include "tenspan/ops/logic.hpp"
 #include "tenspan/ops/matmul.hpp"
 
@@ -64,6 +65,15 @@ void fit_nothing(const Matrices<T>& b, const linalg::LstsqResult<T, S>& result) 
       squares += std::norm(std::complex<double>(matrix_at(b, place / b.columns)(row, place % b.columns)));
     result.residuals.data()[place] = static_cast<real_t<T>>(squares);
   }
+}
+
+/// A row for each power of a line, from `degree` down to 0.
+template <class T, class S>
+Tensor<T, Dense<S>> falling_powers(const Tensor<const T, Dense<S>>& x, std::int64_t degree) {
+  auto powers = allocate_tensor<T, S>("polyfit", {checked_add("polyfit", degree, 1), x.size()}, x.device());
+  copy(1, into(powers.slice(degree)));
+  for (std::int64_t row = degree; row > 0; --row) multiply(powers.slice(row), x, into(powers.slice(row - 1)));
+  return powers;
 }
 
 }  // namespace detail::inline TENSPAN_BUILD
@@ -137,4 +147,29 @@ auto matrix_rank(const A& a, const Out& out) {
 }
 
 }  // namespace linalg::inline TENSPAN_BUILD
+
+inline namespace TENSPAN_BUILD {
+
+/// The coefficients, the highest power's first, of the polynomial that fits the points best. `y` is a line like `x`, or
+/// has a column for each fit. Integers give double. Throws ValueError if `x` is not finite.
+template <DenseOperand X, DenseOperand Y, Destination Out = NewResult>
+auto polyfit(const X& x, const Y& y, std::int64_t degree, const Out& out = {}) {
+  using T = detail::precise_t<element_t<X>>;
+  if (degree < 0) detail::fail<ValueError>("polyfit: the degree {} is negative", degree);
+  if (x.rank() != 1 || x.empty() || y.rank() < 1 || y.rank() > 2 || y.extent(0) != x.size())
+    detail::fail<ShapeError>("polyfit: shapes {} and {} do not hold the same points, one or more", x.shape(),
+                             y.shape());
+  const auto powers = detail::falling_powers(detail::as_type<T>(x), degree);
+  // Powers differ greatly in size, and the small ones would be taken for rounding errors.
+  const auto lengths = tenspan::norm(powers, {1}, keepdims);
+  if (!detail::read_item(tenspan::all(tenspan::isfinite(lengths))))
+    detail::fail<ValueError>("polyfit: x or its powers hold a NaN or an infinity");
+  const auto scales = astype<T>(where(tenspan::equal(lengths, 0), 1, lengths));
+  divide(powers, scales, into(powers));
+  auto scaled = linalg::lstsq(powers.transpose(), detail::beside<T, X>(y)).solution;
+  auto coefficients = divide(std::move(scaled), y.rank() == 1 ? scales.squeeze(1) : scales);
+  return detail::deliver_as<detail::mean_t<element_t<X>>>("polyfit", std::move(coefficients), out);
+}
+
+}  // namespace TENSPAN_BUILD
 }  // namespace tenspan

@@ -30,6 +30,7 @@ TENSPAN_DOMAIN(OnOrdered, !Complex<T>, "complex numbers have no order: take abs 
 TENSPAN_DOMAIN(OnReals, Integer<T> || RealFloat<T>, "this op needs integer or real elements: convert with astype");
 TENSPAN_DOMAIN(OnFloats, Inexact<T>, "this op needs floating-point elements: convert with astype<float>");
 TENSPAN_DOMAIN(OnRealFloats, RealFloat<T>, "this op needs real floating-point elements: convert with astype<float>");
+TENSPAN_DOMAIN(OnWideFloats, std::floating_point<T>, "this op needs float or double elements: convert with astype");
 TENSPAN_DOMAIN(OnBits, Exact<T>, "bitwise ops need integer or bool elements: convert with astype");
 TENSPAN_DOMAIN(OnIntegers, Integer<T>, "this op needs integer elements: convert with astype<std::int64_t>");
 

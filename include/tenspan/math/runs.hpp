@@ -28,9 +28,10 @@ struct Interpolation {
     for (; begin < end; ++begin) {
       const T x = wanted[begin];
       if (x >= points[0] && x < points[count - 1]) {
-        // Sorted input mostly stays on the piece that it was on.
-        const bool stays = (points[piece] <= x) & (x < points[piece + 1]);
-        if (!stays) piece = last_not_above(points, count - 1, x);
+        // Sorted input mostly stays on the piece that it was on, or moves to the next.
+        const std::int64_t beyond = piece + 2 < count ? piece + 2 : count - 1;
+        const bool is_near = (points[piece] <= x) & (x < points[beyond]);
+        piece = is_near ? piece + static_cast<int>(points[piece + 1] <= x) : last_not_above(points, count - 1, x);
         results[begin] = on_piece(piece, x);
       } else {
         results[begin] = outside(x);
@@ -79,9 +80,10 @@ struct Binning {
 
   /// The edges decide, since rounding may put the estimate on the wrong side of one.
   [[nodiscard]] TENSPAN_ANYWHERE std::int64_t bin_of(T value, T lowest) const {
-    if (bins_per_unit > 0) {
-      const auto estimate = static_cast<std::int64_t>((static_cast<double>(value) - lowest) * bins_per_unit);
-      if (estimate < count && edges[estimate] <= value && value < edges[estimate + 1]) return estimate;
+    const double place = (static_cast<double>(value) - lowest) * bins_per_unit;
+    if (bins_per_unit > 0 && place < static_cast<double>(count)) {
+      const auto estimate = static_cast<std::int64_t>(place);
+      if (edges[estimate] <= value && value < edges[estimate + 1]) return estimate;
     }
     return last_not_above(edges, count, value);
   }
@@ -113,23 +115,39 @@ struct Distances {
     }
   }
 
+  /// Long rows are gathered in stretches, which keeps the rounding error of their sums small.
   template <int Width>
   TENSPAN_ANYWHERE void fill(std::int64_t row, std::int64_t column) const {
+    constexpr std::int64_t stretch = 1024;
+    T* const target = results + row * columns + column;
+    gather<Width>(row, column, 0, depth < stretch ? depth : stretch, target);
+    for (std::int64_t start = stretch; start < depth; start += stretch) {
+      T later[static_cast<std::size_t>(Width)];
+      gather<Width>(row, column, start, depth - start < stretch ? depth : start + stretch, later);
+      for (int lane = 0; lane < Width; ++lane) target[lane] = joined(target[lane], later[lane]);
+    }
+  }
+
+  template <int Width>
+  TENSPAN_ANYWHERE void gather(std::int64_t row, std::int64_t column, std::int64_t step, std::int64_t end,
+                               T* target) const {
     T totals[static_cast<std::size_t>(Width)]{};
-    for (std::int64_t step = 0; step < depth; ++step) {
+    for (; step < end; ++step) {
       const T own = left[row * depth + step];
       const T* const others = right + step * columns + column;
       TENSPAN_UNROLL(32)
-      for (int lane = 0; lane < Width; ++lane) totals[lane] = gathered(totals[lane], own - others[lane]);
+      for (int lane = 0; lane < Width; ++lane) totals[lane] = joined(totals[lane], term(own - others[lane]));
     }
     TENSPAN_UNROLL(32)
-    for (int lane = 0; lane < Width; ++lane) results[row * columns + column + lane] = totals[lane];
+    for (int lane = 0; lane < Width; ++lane) target[lane] = totals[lane];
   }
 
-  TENSPAN_ANYWHERE static T gathered(T total, T difference) {
-    if constexpr (How == Gathering::squares) return total + difference * difference;
-    const T size = std::abs(difference);
-    if constexpr (How == Gathering::magnitudes) return total + size;
+  TENSPAN_ANYWHERE static T term(T difference) {
+    return How == Gathering::squares ? difference * difference : std::abs(difference);
+  }
+
+  TENSPAN_ANYWHERE static T joined(T total, T size) {
+    if constexpr (How != Gathering::largest) return total + size;
     return (size > total) | std::isnan(size) ? size : total;
   }
 

@@ -35,6 +35,10 @@ TENSPAN_UNARY_OP(absolute, Absolute)
 TENSPAN_UNARY_OP(sign, Sign)
 /// The magnitude of `a` with the sign of `b`.
 TENSPAN_BINARY_OP(copysign, Copysign)
+/// Whether the sign bit is set, as it is for -0 too.
+TENSPAN_UNARY_OP(signbit, SignBit)
+/// The `float` or `double` next to `a` in the direction of `b`.
+TENSPAN_BINARY_OP(nextafter, NextAfter)
 /// `a * a`.
 TENSPAN_UNARY_OP(square, Square)
 /// The square root.

@@ -36,13 +36,15 @@ Tensor<std::int64_t, Dense<S>> repeated_positions(const Tensor<const std::int64_
 
 inline namespace TENSPAN_BUILD {
 
-/// Each slice along an axis `count` times in a row.
-template <DenseOperand A, Destination Out = NewResult>
-auto repeat(const A& a, std::int64_t count, Axis axis, const Out& out = {}) {
+/// Each slice along an axis, so many times in a row.
+template <DenseOperand A, detail::Count Times, Destination Out = NewResult>
+auto repeat(const A& a, Times times, Axis axis, const Out& out = {}) {
+  const std::int64_t count = detail::to_int64(times);
   const std::int64_t along = axis.resolve("repeat", a.rank());
   if (count < 0) detail::fail<ValueError>("repeat: the count {} is negative", count);
   const auto& source = detail::const_span(a);
   const auto kernel = [&](const TensorSpan<element_t<A>, space_t<A>>& target) {
+    if (target.empty()) return;
     // A few long strided copies are quicker than very many short ones.
     if (count > 4 && a.rank() < max_rank) {
       const Shape split = a.shape().part(0, along + 1).joined(count).joined(a.shape().part(along + 1, a.rank()));
@@ -68,7 +70,8 @@ auto repeat(const A& a, const Counts& counts, Axis axis, const Out& out = {}) {
 }
 
 /// Each element in row-major order, on one axis, as often as a number or a tensor says.
-template <DenseOperand A, detail::TensorOrScalar Counts, Destination Out = NewResult>
+template <DenseOperand A, class Counts, Destination Out = NewResult>
+  requires(DenseOperand<Counts> || detail::Count<Counts>)
 auto repeat(const A& a, const Counts& counts, const Out& out = {}) {
   return repeat(detail::flattened("repeat", a), counts, 0, out);
 }

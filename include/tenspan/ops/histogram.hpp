@@ -3,9 +3,11 @@
 // Counting values by bins. A bin holds its lower edge, and the last one its upper edge too. NaN, and values outside the
 // edges, are in none.
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <optional>
+#include <type_traits>
 #include <utility>
 
 #include "tenspan/cpu/index/runs.hpp"
@@ -48,82 +50,93 @@ struct Histogram2d {
 
 namespace detail::inline TENSPAN_BUILD {
 
-/// Values in their bins.
+/// The type in which edges are compared with values: given edges are never rounded.
+template <class A, class Bins>
+struct EdgeType : std::type_identity<real_statistic_t<A>> {};
+template <class A, DenseOperand Edges>
+struct EdgeType<A, Edges> : std::common_type<real_statistic_t<A>, real_statistic_t<Edges>> {};
+
+template <class A, class... Bins>
+using edge_t = std::common_type_t<typename EdgeType<A, Bins>::type...>;
+
+/// The bins along one axis of a histogram.
 template <class T, class S>
-class Binned {
+class BinnedAxis {
  public:
-  template <DenseOperand A, class Bins>
-  Binned(const char* op, const A& a, const Bins& given) : op_(op), values_(ascontiguousarray(as_type<T>(a))) {
-    double bins_per_unit = 0;
-    if constexpr (DenseOperand<Bins>) {
-      take_edges(astype<T>(given));
-    } else {
-      bins_per_unit = make_edges(given);
-    }
-    bins = allocate_tensor<std::int64_t, S>(op, {a.size()}, a.device());
-    each_run(typename S::backend{}, a.device(), a.size(), 4,
-             Binning<T>{values_.data(), edges.data(), count(), bins_per_unit, bins.data()});
+  template <DenseOperand A, DenseOperand Edges>
+  BinnedAxis(const char* op, const A& values, const Edges& edges) : op_(op), edges_(astype<T>(edges)) {
+    if (edges.rank() != 1 || edges.size() < 2)
+      fail<ShapeError>("{}: the edges have shape {}, not one axis of two or more", op, edges.shape());
+    check_same_device(op, values.device(), edges.device());
+    if (!is_rising(edges_)) fail<ValueError>("{}: the edges do not rise throughout", op);
   }
 
-  [[nodiscard]] std::int64_t count() const { return edges.size() - 1; }
+  template <DenseOperand A>
+  BinnedAxis(const char* op, const A& values, const EvenBins& even) : op_(op) {
+    if (even.count < 1) fail<ValueError>("{}: there must be a bin, not {}", op, even.count);
+    const auto [low, high] = even.limits ? *even.limits : range_of(values);
+    if (!(low <= high && low >= lowest<T> && high <= highest<T> && std::isfinite(high - low)))
+      fail<ValueError>("{}: the range from {} to {} is not finite and rising; give one after the number of bins", op,
+                       low, high);
+    const double margin = low == high ? 0.5 : 0;
+    edges_ = linspace<T, S>(low - margin, high + margin, checked_add(op, even.count, 1), on_device(values.device()));
+    bins_per_unit_ = static_cast<double>(even.count) / (high - low + 2 * margin);
+  }
 
-  Tensor<T, Dense<S>> edges;
-  /// Each value's, or `count()` if it has none.
-  Tensor<std::int64_t, Dense<S>> bins;
+  [[nodiscard]] const Tensor<T, Dense<S>>& edges() const { return edges_; }
+
+  /// The bin of each value of a line. One more than the last is for the values that are in none.
+  template <DenseOperand A>
+  [[nodiscard]] Tensor<std::int64_t, Dense<S>> bins_of(const A& line) const {
+    const auto values = ascontiguousarray(as_type<T>(line));
+    auto bins = allocate_tensor<std::int64_t, S>(op_, line.shape(), line.device());
+    each_run(typename S::backend{}, line.device(), line.size(), 4,
+             Binning<T>{values.data(), edges_.data(), edges_.size() - 1, bins_per_unit_, bins.data()});
+    return bins;
+  }
 
  private:
-  void take_edges(const Tensor<T, Dense<S>>& given) {
-    edges = given;
-    if (edges.rank() != 1 || edges.size() < 2)
-      fail<ShapeError>("{}: the edges have shape {}, not one axis of two or more", op_, edges.shape());
-    check_same_device(op_, values_.device(), edges.device());
-    if (!is_rising(edges)) fail<ValueError>("{}: the edges do not rise throughout", op_);
-  }
-
-  [[nodiscard]] std::pair<double, double> range_of_values() const {
-    const double low = values_.empty() ? not_a_number<double> : read_item(nanmin(values_));
-    return std::isnan(low) ? std::pair(0.0, 1.0) : std::pair<double, double>(low, read_item(nanmax(values_)));
-  }
-
-  /// Returns the bins in a unit of length, or zero if that overflows.
-  double make_edges(const EvenBins& even) {
-    if (even.count < 1) fail<ValueError>("{}: there must be a bin, not {}", op_, even.count);
-    auto [low, high] = even.limits ? *even.limits : range_of_values();
-    if (!(low <= high) || !std::isfinite(high - low))
-      fail<ValueError>("{}: the range from {} to {} is not finite and rising; give one as {bins, low, high}", op_, low,
-                       high);
-    const double margin = low == high ? 0.5 : 0;
-    edges = linspace<T, S>(low - margin, high + margin, checked_add(op_, even.count, 1), on_device(values_.device()));
-    const double bins_per_unit = static_cast<double>(even.count) / (high - low + 2 * margin);
-    return std::isfinite(bins_per_unit) ? bins_per_unit : 0;
+  template <DenseOperand A>
+  static std::pair<double, double> range_of(const A& values) {
+    const auto number = [](const auto& item) { return convert<double>(read_item(item)); };
+    const double low = values.empty() ? not_a_number<double> : number(nanmin(values));
+    return std::isnan(low) ? std::pair(0.0, 1.0) : std::pair(low, number(nanmax(values)));
   }
 
   const char* op_;
-  Tensor<const T, Dense<S>> values_;
+  Tensor<T, Dense<S>> edges_;
+  double bins_per_unit_ = 0;
 };
 
-/// How many of the places are each number below `size`.
-template <class S>
-auto tally(const char* op, const Tensor<std::int64_t, Dense<S>>& places, std::int64_t size, const Shape& /*shape*/) {
-  auto totals = filled<std::int64_t, S>(op, {size}, 0, on_device(places.device()));
-  scatter_with<Add>(op, totals, places, 1, 0, into(totals));
-  return totals;
-}
-
-/// The same with a weight for each, which must have the given shape.
-template <class S, DenseOperand Weights>
-auto tally(const char* op, const Tensor<std::int64_t, Dense<S>>& places, std::int64_t size, const Shape& shape,
-           const Weights& weights) {
+/// The weights on one axis. Throws ShapeError unless they have the values' shape.
+template <DenseOperand Weights>
+auto checked_weights(const char* op, const Weights& weights, const Shape& shape) {
   static_cast<void>(OnOrdered::admits<element_t<Weights>>());
   if (weights.shape() != shape)
     fail<ShapeError>("{}: weights of shape {} do not match values of shape {}", op, weights.shape(), shape);
-  auto totals = filled<double, S>(op, {size}, 0, on_device(places.device()));
-  scatter_with<Add>(op, totals, places, flattened(op, as_type<double>(weights)), 0, into(totals));
-  return totals;
+  return flattened(op, weights);
 }
 
 template <class... Weights>
 using tally_t = std::conditional_t<sizeof...(Weights) == 0, std::int64_t, double>;
+
+/// Adds a weight, or else 1, for each of the values to one of `size` totals. `places_of(range)` says to which, for a
+/// block of the values in row-major order, so that the places need little memory.
+template <DenseOperand A, class Places, DenseOperand... Weights>
+auto tally(const char* op, const A& values, std::int64_t size, const Places& places_of, const Weights&... weights) {
+  using S = space_t<A>;
+  const auto totals = filled<tally_t<Weights...>, S>(op, {size}, 0, on_device(values.device()));
+  const auto add_blocks = [&](const auto&... lines) {
+    const std::int64_t length = std::max<std::int64_t>(size, HostAccessible<S> ? 1 << 17 : 1 << 25);
+    for (std::int64_t start = 0; start < values.size(); start += length) {
+      const Range block = range(start, start + length);
+      if constexpr (sizeof...(lines) == 0) scatter_with<Add>(op, totals, places_of(block), 1, 0, into(totals));
+      (scatter_with<Add>(op, totals, places_of(block), as_type<double>(lines.slice(block)), 0, into(totals)), ...);
+    }
+  };
+  add_blocks(checked_weights(op, weights, values.shape())...);
+  return totals;
+}
 
 }  // namespace detail::inline TENSPAN_BUILD
 
@@ -133,10 +146,12 @@ inline namespace TENSPAN_BUILD {
 template <DenseOperand A, class Bins = EvenBins, DenseOperand... Weights>
   requires(sizeof...(Weights) <= 1)
 auto histogram(const A& a, const Bins& bins = {}, const Weights&... weights) {
-  const detail::Binned<detail::real_statistic_t<A>, space_t<A>> binned("histogram", a, bins);
-  const auto totals = detail::tally("histogram", binned.bins, binned.count() + 1, a.shape(), weights...);
-  return Histogram<detail::tally_t<Weights...>, detail::real_statistic_t<A>, space_t<A>>{totals.slice(range({}, -1)),
-                                                                                         binned.edges};
+  using T = detail::edge_t<A, Bins>;
+  const auto values = detail::flattened("histogram", detail::const_span(a));
+  const detail::BinnedAxis<T, space_t<A>> axis("histogram", values, bins);
+  const auto places_of = [&](const Range& block) { return axis.bins_of(values.slice(block)); };
+  const auto totals = detail::tally("histogram", a, axis.edges().size(), places_of, weights...);
+  return Histogram<detail::tally_t<Weights...>, T, space_t<A>>{totals.slice(range({}, -1)), axis.edges()};
 }
 
 /// Counts points by their bins in `x` and in `y`, each given as for `histogram`. A tensor of weights may follow.
@@ -144,15 +159,20 @@ template <DenseOperand A, DenseOperand B, class XBins = EvenBins, class YBins = 
   requires(sizeof...(Weights) <= 1)
 auto histogram2d(const A& x, const B& y, const XBins& x_bins, const YBins& y_bins, const Weights&... weights) {
   constexpr const char* op = "histogram2d";
-  using T = detail::real_statistic_t<A>;
+  using T = detail::edge_t<A, XBins, YBins>;
   if (x.shape() != y.shape()) detail::fail<ShapeError>("{}: shapes {} and {} differ", op, x.shape(), y.shape());
-  const detail::Binned<T, space_t<A>> rows(op, x, x_bins);
-  const detail::Binned<T, space_t<A>> columns(op, detail::checked_span<element_t<A>, space_t<A>>(y), y_bins);
-  const Shape shape{rows.count() + 1, columns.count() + 1};
-  const auto places = detail::apply(op, detail::MultiplyAdd{}, NewResult{}, rows.bins, shape[1], columns.bins);
-  const auto totals = detail::tally(op, places, detail::checked_size(op, shape), x.shape(), weights...).view(shape);
+  const auto xs = detail::flattened(op, detail::const_span(x));
+  const auto ys = detail::flattened(op, detail::checked_span<element_t<A>, space_t<A>>(y));
+  const detail::BinnedAxis<T, space_t<A>> rows(op, xs, x_bins);
+  const detail::BinnedAxis<T, space_t<A>> columns(op, ys, y_bins);
+  const Shape shape{rows.edges().size(), columns.edges().size()};
+  const auto places_of = [&](const Range& block) {
+    return detail::apply(op, detail::MultiplyAdd{}, NewResult{}, rows.bins_of(xs.slice(block)), shape[1],
+                         columns.bins_of(ys.slice(block)));
+  };
+  const auto totals = detail::tally(op, x, detail::checked_size(op, shape), places_of, weights...).view(shape);
   return Histogram2d<detail::tally_t<Weights...>, T, space_t<A>>{clone(totals.slice(range({}, -1), range({}, -1))),
-                                                                 rows.edges, columns.edges};
+                                                                 rows.edges(), columns.edges()};
 }
 
 /// The same with the same bins, by default ten, on both axes.

@@ -4,13 +4,14 @@
 // nothing is left, but for `nansum`, which gives 0.
 
 #include <cstdint>
+#include <initializer_list>
 #include <limits>
 #include <optional>
 #include <utility>
 
+#include "tenspan/cpu/sort/select.hpp"
 #include "tenspan/ops/arithmetic.hpp"
 #include "tenspan/ops/composed.hpp"
-#include "tenspan/ops/mask.hpp"
 #include "tenspan/ops/quantile.hpp"
 #include "tenspan/ops/sort.hpp"
 
@@ -38,16 +39,26 @@ auto mean_of_present(const char* op, const A& a, const Axes& axes, const Counts&
   return divide(detail::reduce<OnFloats>(op, SumOfPresent<T>{}, a, axes, keepdims), astype<T>(counts));
 }
 
+template <class T, class S>
+auto squared_magnitudes(Tensor<T, Dense<S>> values) {
+  if constexpr (Complex<T>) {
+    return add(square(tenspan::real(values)), square(tenspan::imag(values)));
+  } else {
+    return square(std::move(values));
+  }
+}
+
 template <DenseOperand A, class... Options>
 auto spread_of_present(const char* op, bool root, const A& a, const Axes& axes, const Options&... options) {
   using T = statistic_t<A>;
   const auto values = as_type<T>(a);
   const auto counts = count_present(op, values, axes);
-  const auto deviations = where(isnan(values), 0, subtract(values, mean_of_present(op, values, axes, counts)));
+  auto deviations = where(isnan(values), 0, subtract(values, mean_of_present(op, values, axes, counts)));
   const auto freedom = astype<real_t<T>>(subtract(counts, option_or(ddof(0), options...).value));
   const auto divisor = where(logical_and(greater(freedom, 0), greater(counts, 0)), freedom, not_a_number<double>);
-  auto spread = divide(reduce_to_length(op, deviations, axes, keepdims), tenspan::sqrt(divisor));
-  if (!root) square(spread, into(spread));
+  // A length cannot overflow where its squares do, but its square would not be exact.
+  const auto spread = root ? divide(reduce_to_length(op, deviations, axes, keepdims), tenspan::sqrt(divisor))
+                           : divide(sum(squared_magnitudes(std::move(deviations)), axes, keepdims), divisor);
   return deliver_reduced<real_t<mean_t<element_t<A>>>>(op, spread, axes, options...);
 }
 
@@ -79,35 +90,43 @@ auto reduced_lines(const char* op, const A& a, AxisSet reduced) {
   return reshaped(op, a.permute(kept.joined(others)), {sizes[0], sizes[1]});
 }
 
-/// One quantile of each row, which is sorted so that its NaNs come last.
+/// Writes a row of the target for each fraction, from lines that are sorted so that their NaNs come last.
 template <class T, class S>
-Tensor<T, Dense<S>> quantile_of_present(const char* op, const Tensor<const T, Dense<S>>& lines, double fraction) {
-  if (lines.empty()) return full<T, S>({lines.extent(0)}, not_a_number<T>, on_device(lines.device()));
-  if (lines.extent(0) == 1) return quantile(extract(tenspan::equal(lines, lines), lines), fraction);
+void quantiles_by_sorting(const char* op, const Tensor<const T, Dense<S>>& lines, List<double> fractions,
+                          const Tensor<T, Dense<S>>& target) {
   const auto sorted = tenspan::sort(lines);
-  const auto place = multiply(maximum(subtract(count_present(op, lines, {1}), 1), 0), fraction);
+  const auto last = maximum(subtract(count_present(op, lines, {1}), 1), 0);
   const auto at = [&](const auto& ranks) { return gather(sorted, astype<std::int64_t>(ranks), 1); };
-  const auto below = tenspan::floor(place);
-  return map(BetweenNeighbours{}, at(below), at(tenspan::ceil(place)), subtract(place, below));
+  for (std::int64_t row = 0; const double fraction : fractions) {
+    const auto place = multiply(last, fraction);
+    const auto below = tenspan::floor(place);
+    map(BetweenNeighbours{}, at(below), at(tenspan::ceil(place)), subtract(place, below),
+        into(target.slice(row++).unsqueeze(1)));
+  }
 }
 
-struct Replace {
-  template <class V>
-  TENSPAN_ANYWHERE V operator()(V value) const {
-    if constexpr (Complex<V>) {
-      return {(*this)(value.real()), (*this)(value.imag())};
-    } else {
-      using T = lane_t<V>;
-      const V finite = choose(value == V(-infinity<T>), V(static_cast<T>(below)), value);
-      return choose(is_nan(value), V(static_cast<T>(missing)),
-                    choose(value == V(infinity<T>), V(static_cast<T>(above)), finite));
-    }
+/// The quantiles along a new first axis, and then the axes of `a`, of which the reduced have extent 1 if they are kept.
+template <DenseOperand A>
+auto quantiles_of_present(const char* op, const A& a, List<double> fractions, const Axes& axes, bool keeps) {
+  using T = real_statistic_t<A>;
+  for (const double fraction : fractions) check_fraction(op, fraction);
+  const AxisSet reduced(op, axes, a.rank());
+  const auto lines = ascontiguousarray(reduced_lines(op, as_type<T>(a), reduced));
+  const auto found =
+      filled<T, space_t<A>>(op, {fractions.size(), lines.extent(0)}, not_a_number<T>, on_device(a.device()));
+  if constexpr (HostAccessible<space_t<A>>) {
+    chosen<PresentQuantileLoop<T>>().run({lines.data(), lines.extent(0), lines.extent(1)}, fractions, found.data());
+  } else if (!lines.empty()) {
+    quantiles_by_sorting(op, lines, fractions, found);
   }
+  return found.view(Shape(fractions.size()).joined(reduced_shape(a.shape(), reduced, keeps)));
+}
 
-  double missing;
-  double above;
-  double below;
-};
+template <DenseOperand A, class... Options>
+auto one_quantile_of_present(const char* op, const A& a, double fraction, const Axes& axes, const Options&... options) {
+  const auto found = quantiles_of_present(op, a, {&fraction, 1}, axes, OneOf<KeepDims, Options...>);
+  return deliver_as<mean_t<element_t<A>>>(op, found.slice(0), destination_among(options...));
+}
 
 }  // namespace detail::inline TENSPAN_BUILD
 
@@ -162,17 +181,7 @@ TENSPAN_OVER_ALL_AXES(nanmax, detail::KeepDims)
 /// Their quantile. Throws ValueError unless the fraction is between 0 and 1.
 template <DenseOperand A, detail::ReductionOption... Options>
 auto nanquantile(const A& a, double fraction, const Axes& axes, const Options&... options) {
-  constexpr const char* op = "nanquantile";
-  if constexpr (detail::RealFloat<element_t<A>>) {
-    detail::check_fraction(fraction);
-    const detail::AxisSet reduced(op, axes, a.rank());
-    const auto lines = detail::reduced_lines(op, detail::as_type<detail::statistic_t<A>>(a), reduced);
-    const auto found = detail::quantile_of_present(op, lines, fraction);
-    return detail::deliver_reduced<element_t<A>>(op, found.view(detail::reduced_shape(a.shape(), reduced, true)), axes,
-                                                 options...);
-  } else {
-    return detail::one_quantile(op, a, fraction, axes, options...);
-  }
+  return detail::one_quantile_of_present("nanquantile", a, fraction, axes, options...);
 }
 
 /// The same over all axes.
@@ -181,10 +190,25 @@ auto nanquantile(const A& a, double fraction, const Options&... options) {
   return nanquantile(a, fraction, detail::all_axes(a.rank()), options...);
 }
 
+/// Several of their quantiles, along a new first axis: `nanquantile(a, {0.25, 0.75}, {0})`.
+template <DenseOperand A, detail::ReductionOption... Options>
+auto nanquantile(const A& a, std::initializer_list<double> fractions, const Axes& axes, const Options&... options) {
+  auto found =
+      detail::quantiles_of_present("nanquantile", a, fractions, axes, detail::OneOf<detail::KeepDims, Options...>);
+  return detail::deliver_as<detail::mean_t<element_t<A>>>("nanquantile", std::move(found),
+                                                          detail::destination_among(options...));
+}
+
+/// The same over all axes.
+template <DenseOperand A, detail::ReductionOption... Options>
+auto nanquantile(const A& a, std::initializer_list<double> fractions, const Options&... options) {
+  return nanquantile(a, fractions, detail::all_axes(a.rank()), options...);
+}
+
 /// Their median.
 template <DenseOperand A, detail::ReductionOption... Options>
 auto nanmedian(const A& a, const Axes& axes, const Options&... options) {
-  return nanquantile(a, 0.5, axes, options...);
+  return detail::one_quantile_of_present("nanmedian", a, 0.5, axes, options...);
 }
 TENSPAN_OVER_ALL_AXES(nanmedian, detail::KeepDims)
 
@@ -193,11 +217,11 @@ template <DenseOperand A, Destination Out = NewResult>
 [[nodiscard]] auto nan_to_num(const A& a, const Replacements& with = {}, const Out& out = {}) {
   using T = element_t<A>;
   if constexpr (detail::Exact<T>) {
-    return copy(a, out);
+    return detail::copy_operand<T, space_t<A>>("nan_to_num", detail::const_span(a), out);
   } else {
     const auto most = static_cast<double>(std::numeric_limits<detail::real_t<T>>::max());
-    const detail::Replace replace{with.nan, with.posinf.value_or(most), with.neginf.value_or(-most)};
-    return detail::apply_into<T, space_t<A>>("nan_to_num", replace, out, a.shape(), detail::const_span(a));
+    const detail::ReplaceNonFinite replace{{}, with.nan, with.posinf.value_or(most), with.neginf.value_or(-most)};
+    return detail::apply("nan_to_num", replace, out, detail::const_span(a));
   }
 }
 

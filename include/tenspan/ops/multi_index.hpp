@@ -85,14 +85,6 @@ void write_at(const char* op, const Into<T, S>& out, const Indices& indices, con
       standing_still(op, target.elements, 0, shape[0]), const_span(places), const_span(values));
 }
 
-/// A view of each slice along the first axis.
-template <DenseOperand A>
-auto leading_slices(const A& a) {
-  auto slices = make_vector<decltype(as_tensor(a))>("unstack", a.extent(0));
-  for (std::int64_t index = 0; auto& slice : slices) slice = as_tensor(a).slice(index++);
-  return slices;
-}
-
 }  // namespace detail::inline TENSPAN_BUILD
 
 inline namespace TENSPAN_BUILD {
@@ -145,7 +137,7 @@ void put_where(A&& a, const Mask& mask, const Values& values) {
     detail::write_at<detail::Overwrite>("put_where", into(target.view(merged->shape())), std::span(&positions, 1),
                                         values);
   } else {
-    detail::write_at<detail::Overwrite>("put_where", into(target), detail::leading_slices(nonzero(flags)), values);
+    detail::write_at<detail::Overwrite>("put_where", into(target), unstack(nonzero(flags)), values);
   }
 }
 

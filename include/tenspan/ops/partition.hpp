@@ -9,6 +9,7 @@
 #include "tenspan/ops/compare.hpp"
 #include "tenspan/ops/composed.hpp"
 #include "tenspan/ops/join.hpp"
+#include "tenspan/ops/literal.hpp"
 #include "tenspan/ops/sort.hpp"
 
 namespace tenspan {
@@ -27,9 +28,9 @@ auto partitioned(const char* op, const A& a, std::int64_t rank, Axis along, cons
     if (length > longest_sorted) {
       const auto lines = ascontiguousarray(const_span(a).moveaxis(axis, -1));
       const auto result = allocate_tensor<Result, space_t<A>>(op, lines.shape(), a.device());
-      const SelectionJob<T> selection{lines.data(), a.size() / length, length, rank};
-      if constexpr (Positions) chosen<SelectionLoops<T>>().positions(selection, result.data());
-      if constexpr (!Positions) chosen<SelectionLoops<T>>().values(selection, result.data());
+      const PackedLines<T> job{lines.data(), a.size() / length, length};
+      if constexpr (Positions) chosen<SelectionLoops<T>>().positions(job, rank, result.data());
+      if constexpr (!Positions) chosen<SelectionLoops<T>>().values(job, rank, result.data());
       return deliver(op, ascontiguousarray(result.moveaxis(-1, axis)), out);
     }
   }
@@ -74,6 +75,13 @@ Tensor<bool, Dense<S>> found_among(const TensorSpan<const T, S>& values, const T
   return tenspan::equal(take(sorted, searchsorted(sorted.slice(range({}, -1)), values), 0), values);
 }
 
+/// The order that sorts by a key, and follows the given order where the key's elements are equal.
+template <DenseOperand Key>
+auto refined_order(const TensorLike<Key, std::int64_t>& order, const Key& key, std::int64_t axis) {
+  if (key.shape() != order.shape()) fail<ShapeError>("lexsort: shapes {} and {} differ", order.shape(), key.shape());
+  return gather(order, argsort(gather(key, order, axis), axis), axis);
+}
+
 }  // namespace detail::inline TENSPAN_BUILD
 
 inline namespace TENSPAN_BUILD {
@@ -99,8 +107,7 @@ auto lexsort(const Keys& keys, Axis axis = -1, const Out& out = {}) {
   const auto all = detail::const_span(keys);
   const std::int64_t along = axis.resolve("lexsort", keys.rank() - 1);
   auto order = argsort(all.slice(0), along);
-  for (std::int64_t key = 1; key < keys.extent(0); ++key)
-    order = gather(order, argsort(gather(all.slice(key), order, along), along), along);
+  for (std::int64_t key = 1; key < keys.extent(0); ++key) order = detail::refined_order(order, all.slice(key), along);
   return detail::deliver("lexsort", std::move(order), out);
 }
 
@@ -110,11 +117,26 @@ auto lexsort(std::initializer_list<Key> keys, Axis axis = -1, const Out& out = {
   return lexsort(detail::join("lexsort", keys, 0, true, NewResult{}), axis, out);
 }
 
+/// The same along the last axis, for keys that may differ in type: `lexsort(scores, teams)`.
+template <DenseOperand First, DenseOperand Second, DenseOperand... More>
+auto lexsort(const First& first, const Second& second, const More&... more) {
+  const std::int64_t axis = Axis(-1).resolve("lexsort", first.rank());
+  auto order = detail::refined_order(argsort(first), second, axis);
+  ((order = detail::refined_order(order, more, axis)), ...);
+  return order;
+}
+
 /// Whether each element equals any of the members. NaN equals nothing.
 template <DenseOperand A, DenseOperand Members, Destination Out = NewResult>
 auto isin(const A& a, const Members& members, const Out& out = {}) {
   const auto listed = detail::flattened("isin", detail::checked_span<element_t<A>, space_t<A>>(members));
   return detail::deliver("isin", detail::found_among(detail::const_span(a), listed.const_tensor_span()), out);
+}
+
+/// The same for listed members: `isin(labels, {3, 7})`.
+template <DenseOperand A, Destination Out = NewResult>
+auto isin(const A& a, std::initializer_list<element_t<A>> members, const Out& out = {}) {
+  return isin(a, tensor<element_t<A>, space_t<A>>({members.size()}, members, on_device(a.device())), out);
 }
 
 /// The number of each element's bin, for edges that rise or fall. A bin holds its smaller edge, or with `right` its

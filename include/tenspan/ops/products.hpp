@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <utility>
 
+#include "tenspan/ops/arithmetic.hpp"
+#include "tenspan/ops/composed.hpp"
 #include "tenspan/ops/matmul.hpp"
 #include "tenspan/ops/reduce.hpp"
 
@@ -105,12 +107,31 @@ auto tensordot(const A& a, const B& b, const Axes& axes_of_a, const Axes& axes_o
   return detail::deliver("tensordot", product.view(shape), out);
 }
 
-/// The same over the last `count` axes of `a` and the first `count` of `b`.
-template <DenseOperand A, DenseOperand B, Destination Out = NewResult>
-auto tensordot(const A& a, const B& b, std::int64_t count = 2, const Out& out = {}) {
+/// The same over so many of the last axes of `a` and the first of `b`.
+template <DenseOperand A, DenseOperand B, detail::Count Shared, Destination Out = NewResult>
+auto tensordot(const A& a, const B& b, const Shared& shared, const Out& out = {}) {
+  const std::int64_t count = detail::to_int64(shared);
   if (count < 0 || count > std::min(a.rank(), b.rank()))
     detail::fail<ShapeError>("tensordot: shapes {} and {} cannot share {} axes", a.shape(), b.shape(), count);
   return tensordot(a, b, detail::all_axes(a.rank()).part(a.rank() - count, a.rank()), detail::all_axes(count), out);
+}
+
+/// The same over two axes, as in NumPy.
+template <DenseOperand A, DenseOperand B>
+auto tensordot(const A& a, const B& b) {
+  return tensordot(a, b, 2);
+}
+
+/// The dot products of the vectors along an axis, with those of `a` conjugated. The other axes broadcast.
+template <DenseOperand A, DenseOperand B, Destination Out = NewResult>
+auto vecdot(const A& a, const B& b, Axis axis = -1, const Out& out = {}) {
+  auto left = detail::as_type<element_t<A>>(a).moveaxis(axis.resolve("vecdot", a.rank()), -1);
+  const auto right = detail::const_span(b).moveaxis(axis.resolve("vecdot", b.rank()), -1);
+  if (left.extent(-1) != right.extent(-1))
+    detail::fail<ShapeError>("vecdot: the vectors of shapes {} and {} differ in length", a.shape(), b.shape());
+  if constexpr (detail::Complex<element_t<A>>) left = tenspan::conj(left);
+  const auto products = detail::multiply_matrices("vecdot", left.unsqueeze(-2), right.unsqueeze(-1), NewResult{});
+  return detail::deliver("vecdot", products.squeeze({-2, -1}), out);
 }
 
 }  // namespace TENSPAN_BUILD

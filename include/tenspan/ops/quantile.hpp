@@ -10,13 +10,13 @@
 namespace tenspan {
 namespace detail::inline TENSPAN_BUILD {
 
-inline void check_fraction(double fraction) {
-  if (!(fraction >= 0 && fraction <= 1)) fail<ValueError>("quantile: {} is not between 0 and 1", fraction);
+inline void check_fraction(const char* op, double fraction) {
+  if (!(fraction >= 0 && fraction <= 1)) fail<ValueError>("{}: {} is not between 0 and 1", op, fraction);
 }
 
 template <DenseOperand A, class... Options>
 auto one_quantile(const char* op, const A& a, double fraction, const Axes& axes, const Options&... options) {
-  check_fraction(fraction);
+  check_fraction(op, fraction);
   if constexpr (OnOrdered::admits<element_t<A>>()) {
     const auto kernel = [&](AxisSet reduced, const auto& target, const auto& source) {
       quantile_kernel(backend_t<A>{}, op, Quantiles{{&fraction, 1}, 0}, reduced, target, source);
@@ -30,7 +30,7 @@ auto one_quantile(const char* op, const A& a, double fraction, const Axes& axes,
 template <DenseOperand A, class... Options>
 auto several_quantiles(const A& a, List<double> fractions, const Axes& axes, const Options&... options) {
   using Result = mean_t<element_t<A>>;
-  for (const double fraction : fractions) check_fraction(fraction);
+  for (const double fraction : fractions) check_fraction("quantile", fraction);
   const AxisSet reduced("quantile", axes, a.rank());
   const Shape each = reduced_shape(a.shape(), reduced, OneOf<KeepDims, Options...>);
   const auto kernel = [&](const TensorSpan<Result, space_t<A>>& target) {

@@ -26,8 +26,9 @@ namespace detail::inline TENSPAN_BUILD {
 /// The distances between neighbouring samples along an axis, from their coordinates: a line, or one for each sample.
 template <class T, DenseOperand A, DenseOperand Coordinates>
 auto steps_along(const char* op, const A& a, const Coordinates& coordinates, std::int64_t axis) {
-  // Late times keep their small differences only in their own type.
-  const auto given = as_type<statistic_t<Coordinates>>(coordinates);
+  // Late times keep their small differences only in their own type, and unsigned ones may fall.
+  using Given = element_t<Coordinates>;
+  const auto given = as_type<std::conditional_t<Exact<Given>, std::int64_t, compute_t<Given>>>(coordinates);
   if (given.shape() == a.shape()) return as_type<T>(diff(given, 1, axis));
   if (given.shape() != Shape{a.shape()[axis]})
     fail<ShapeError>("{}: coordinates of shape {} do not fit axis {} of shape {}", op, given.shape(), axis, a.shape());
@@ -44,8 +45,8 @@ void write_uneven_slopes(const Tensor<T, Dense<S>>& slopes, const Tensor<const T
   const auto share = divide(earlier(steps), add(earlier(steps), later(steps)));
   apply("gradient", MultiplyAdd{}, into(slopes.slice_axis(axis, range(1, -1))),
         subtract(later(between), earlier(between)), share, earlier(between));
-  for (const Range& end : {range(0, 1), range(-1, {})})
-    copy(between.slice_axis(axis, end), into(slopes.slice_axis(axis, end)));
+  copy(between.slice_axis(axis, range(0, 1)), into(slopes.slice_axis(axis, range(0, 1))));
+  copy(between.slice_axis(axis, range(-1, {})), into(slopes.slice_axis(axis, range(-1, {}))));
 }
 
 template <class T, class S>
@@ -77,7 +78,8 @@ auto interp(const A& x, const Points& points, const Values& values, const Extrap
   const auto wanted = ascontiguousarray(detail::as_type<T>(x));
   const auto known = ascontiguousarray(detail::beside<T, A>(points));
   const auto heights = ascontiguousarray(detail::beside<T, A>(values));
-  for (const int device : {known.device(), heights.device()}) detail::check_same_device("interp", x.device(), device);
+  detail::check_same_device("interp", x.device(), known.device());
+  detail::check_same_device("interp", x.device(), heights.device());
   if (!detail::is_rising(known))
     detail::fail<ValueError>("interp: the points do not rise throughout; put them in order with argsort");
   auto result = detail::allocate_tensor<T, space_t<A>>("interp", x.shape(), x.device());

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <initializer_list>
 #include <span>
+#include <tuple>
 #include <vector>
 
 #include "tenspan/ops/copy.hpp"
@@ -43,6 +44,23 @@ auto ravel(const A& a) {
 template <DenseOperand A>
 auto transpose(const A& a) {
   return a.transpose();
+}
+
+/// A view of each slice along an axis, which the views do not have.
+template <DenseOperand A>
+auto unstack(const A& a, Axis axis = 0) {
+  const auto moved = detail::as_tensor(a).moveaxis(axis.resolve("unstack", a.rank()), 0);
+  auto slices = detail::make_vector<decltype(moved.slice())>("unstack", moved.extent(0));
+  for (std::int64_t index = 0; auto& slice : slices) slice = moved.slice(index++);
+  return slices;
+}
+
+/// A tuple of read-only views, one of each operand, with the shape to which they all broadcast.
+template <DenseOperand... Operands>
+auto broadcast_arrays(const Operands&... operands) {
+  Shape shape;
+  ((shape = detail::broadcast_shapes("broadcast_arrays", shape, operands.shape())), ...);
+  return std::tuple(detail::as_tensor(operands).broadcast_to(shape)...);
 }
 
 /// Views of the pieces between the given indices along an axis, as Python's `[:i]`, `[i:j]`, `[j:]`.

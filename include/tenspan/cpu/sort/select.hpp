@@ -4,28 +4,38 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <span>
 #include <utility>
 
+#include "tenspan/core/list.hpp"
 #include "tenspan/cpu/memory/scratch.hpp"
 #include "tenspan/cpu/table/table.hpp"
 #include "tenspan/cpu/threads/parallel.hpp"
+#include "tenspan/math/reducers.hpp"
 
 namespace tenspan::detail {
 
-/// Contiguous lines, in each of which the element of one rank is to be put in its place.
+/// Contiguous lines, one after another.
 template <class T>
-struct SelectionJob {
+struct PackedLines {
   const T* source;
   std::int64_t lines;
   std::int64_t length;
-  std::int64_t rank;
 };
 
+/// Each puts the element of one rank in its place in every line.
 template <class T>
 struct SelectionLoops {
   static constexpr Builds builds = plain_loops<T>;
-  void (*values)(const SelectionJob<T>& selection, T* target);
-  void (*positions)(const SelectionJob<T>& selection, std::int64_t* target);
+  void (*values)(const PackedLines<T>& job, std::int64_t rank, T* target);
+  void (*positions)(const PackedLines<T>& job, std::int64_t rank, std::int64_t* target);
+};
+
+/// Writes a row of quantiles for each fraction, passing over NaN. It writes nothing for a line that has no number.
+template <class T>
+struct PresentQuantileLoop {
+  static constexpr Builds builds = plain_loops<T>;
+  void (*run)(const PackedLines<T>& job, List<double> fractions, T* target);
 };
 
 inline namespace TENSPAN_BUILD {
@@ -104,26 +114,60 @@ class Quickselect {
 };
 
 template <class T>
-void select_values(const SelectionJob<T>& job, T* target) {
+void select_values(const PackedLines<T>& job, std::int64_t rank, T* target) {
   Partition(job.lines, 4 * job.length).run([&](std::int64_t begin, std::int64_t end, std::int64_t /*member*/) {
     for (std::int64_t start = begin * job.length; start < end * job.length; start += job.length) {
       std::copy_n(job.source + start, job.length, target + start);
-      Quickselect<T, void>(target + start, nullptr).select(job.rank, job.length);
+      Quickselect<T, void>(target + start, nullptr).select(rank, job.length);
     }
   });
 }
 
 template <class T>
-void select_positions(const SelectionJob<T>& job, std::int64_t* target) {
+void select_positions(const PackedLines<T>& job, std::int64_t rank, std::int64_t* target) {
   const Partition lines(job.lines, 6 * job.length);
   const Scratch<T> copies("argpartition", job.length, lines.members());
   lines.run([&](std::int64_t begin, std::int64_t end, std::int64_t member) {
     for (std::int64_t start = begin * job.length; start < end * job.length; start += job.length) {
       std::copy_n(job.source + start, job.length, copies.data(member));
       for (std::int64_t index = 0; index < job.length; ++index) target[start + index] = index;
-      Quickselect<T, std::int64_t>(copies.data(member), target + start).select(job.rank, job.length);
+      Quickselect<T, std::int64_t>(copies.data(member), target + start).select(rank, job.length);
     }
   });
+}
+
+/// The quantile of `count` numbers, which it rearranges.
+template <class T>
+T quantile_among(T* numbers, std::int64_t count, double fraction) {
+  const QuantilePlace place(fraction, count);
+  Quickselect<T, void>(numbers, nullptr).select(place.rank, count);
+  if (place.share == 0) return numbers[place.rank];
+  T next = numbers[count - 1];
+  for (std::int64_t index = place.rank + 1; index < count; ++index) next = smaller(numbers[index], next);
+  return static_cast<T>(interpolate(numbers[place.rank], next, place.share));
+}
+
+template <class T>
+void select_present_quantiles(const PackedLines<T>& job, List<double> fractions, T* target) {
+  const Partition lines(job.lines, 6 * job.length + 1);
+  const Scratch<T> copies("nanquantile", job.length, lines.members());
+  lines.run([&](std::int64_t begin, std::int64_t end, std::int64_t member) {
+    for (T* const numbers = copies.data(member); begin < end; ++begin) {
+      std::int64_t count = 0;
+      for (const T value : std::span(job.source + begin * job.length, static_cast<std::size_t>(job.length))) {
+        numbers[count] = value;
+        count += static_cast<int>(!is_nan(value));
+      }
+      if (count == 0) continue;
+      for (std::int64_t row = 0; const double fraction : fractions)
+        target[job.lines * row++ + begin] = quantile_among(numbers, count, fraction);
+    }
+  });
+}
+
+template <class T>
+constexpr PresentQuantileLoop<T> fill(Target /*target*/, PresentQuantileLoop<T> /*entry*/) {
+  return {&select_present_quantiles<T>};
 }
 
 template <class T>

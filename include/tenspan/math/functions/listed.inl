@@ -18,7 +18,7 @@ template <class T>
 using ArithmeticFunctions =
     TypeList<Add, Subtract, Multiply, MultiplyAdd, Erfc, LogGamma, Divide, Fmod, Remainder, FloorDivide, Negative,
              Absolute, Sign, Copysign, Square, Sqrt, Reciprocal, Minimum, Maximum, Clip, Floor, Ceil, Trunc, Rint,
-             RoundDecimals, Weigh, ParametricRelu, Normalised, ActivationOf<ActivationKind::clip, T>,
+             RoundDecimals, ReplaceNonFinite, Weigh, ParametricRelu, Normalised, ActivationOf<ActivationKind::clip, T>,
              ActivationOf<ActivationKind::leaky_relu, T>, ActivationOf<ActivationKind::hard_swish, T>>;
 
 using LogicFunctions =

@@ -1,6 +1,31 @@
-// The special functions that statistics needs.
+// The special functions that statistics needs, and those that look at what kind of float a value is.
 
 namespace tenspan::detail::TENSPAN_TARGET {
+
+struct ReplaceNonFinite : OnFloats {
+  TENSPAN_CALL(V, V value) {
+    if constexpr (Complex<V>) {
+      return {(*this)(value.real()), (*this)(value.imag())};
+    } else {
+      using T = lane_t<V>;
+      const V raised = choose(value == V(-infinity<T>), V(static_cast<T>(below)), value);
+      const V finite = choose(value == V(infinity<T>), V(static_cast<T>(above)), raised);
+      return choose(is_nan(value), V(static_cast<T>(missing)), finite);
+    }
+  }
+
+  double missing;
+  double above;
+  double below;
+};
+
+struct SignBit : OnRealFloats, PerElement {
+  TENSPAN_SCALAR_CALL(bool, V x) { return (to_bits(x) >> (8 * sizeof(V) - 1)) != 0; }
+};
+
+struct NextAfter : OnWideFloats {
+  TENSPAN_SCALAR_CALL(V, V from, V towards) { return std::nextafter(from, towards); }
+};
 
 struct LogAddExp : OnRealFloats, Interleaved {
   TENSPAN_CALL(V, V a, V b) {
