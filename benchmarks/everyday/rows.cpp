@@ -34,11 +34,13 @@ void keep_within_one(const Problem& problem) {
   for (double& value : elements(problem, 0)) value = std::erf(value / std::sqrt(2));
 }
 
-void keep_below_four(const Problem& problem) {
-  for (std::int64_t& count : elements<std::int64_t>(problem, 1)) count %= 4;
-  // Each pair adds up to 3, so that the result's size is known.
+/// So the size of the result is known.
+void make_pairs_add_up_to_three(const Problem& problem) {
   const auto counts = elements<std::int64_t>(problem, 1);
-  for (std::size_t index = 0; index + 1 < counts.size(); index += 2) counts[index + 1] = 3 - counts[index];
+  for (std::size_t index = 0; index < counts.size(); index += 2) {
+    counts[index] %= 4;
+    counts[index + 1] = 3 - counts[index];
+  }
 }
 
 /// Adds the rows at one size.
@@ -99,7 +101,8 @@ class Rows {
 
   void add_grids() const {
     add("repeat", {line_}, doubles({3 * count_}));
-    add("repeat_counts", {doubles({2 * count_}), integers({2 * count_})}, doubles({3 * count_}), keep_below_four);
+    add("repeat_counts", {doubles({2 * count_}), integers({2 * count_})}, doubles({3 * count_}),
+        make_pairs_add_up_to_three);
     add("meshgrid", {doubles({side_}), doubles({side_})}, square_);
     add("hstack", {square_, square_}, doubles({side_, 2 * side_}));
     add("vstack", {square_, square_}, doubles({2 * side_, side_}));

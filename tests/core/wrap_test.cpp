@@ -115,6 +115,15 @@ TEST(Adopt, FollowsElementsThatLiveInsideTheContainer) {
   EXPECT_EQ(elements(tensor), (Integers{1, 2, 3, 4}));
 }
 
+TEST(Adopt, FindsOneExtentAsWrapDoes) {
+  Integers values{1, 2, 3, 4, 5, 6};
+  EXPECT_EQ(ts::wrap(values, {-1, 2}).shape(), (ts::Shape{3, 2}));
+  EXPECT_THROW(ts::wrap(values, {-1, -1}), ts::ShapeError);
+  EXPECT_THROW(ts::adopt(Integers(6), {-1, 4}), ts::ShapeError);
+  EXPECT_EQ(ts::adopt(Integers(), {-1, 4}).shape(), (ts::Shape{0, 4}));
+  EXPECT_EQ(ts::adopt(std::move(values), {2, -1}).shape(), (ts::Shape{2, 3}));
+}
+
 TEST(Adopt, LeavesTheContainerWhenItRefuses) {
   Integers values{1, 2, 3};
   EXPECT_THROW(ts::adopt(std::move(values), {2, 2}), ts::ShapeError);

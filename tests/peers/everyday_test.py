@@ -283,7 +283,7 @@ class Arranging(Trials):
             axis = self.between(-a.ndim, a.ndim - 1)
             self.same(ours("repeat", a, count), np.repeat(a, count))
             self.same(ours("repeat", a, count, axis), np.repeat(a, count, axis))
-            counts = self.indices(0, 4, self.random.choice([1, a.shape[axis], a.shape[axis]]))
+            counts = self.indices(0, 7, self.random.choice([1, a.shape[axis], a.shape[axis]]))
             self.same(ours("repeat_each", a, counts, axis), np.repeat(a, counts, axis))
 
     def test_meshgrid(self):
@@ -415,7 +415,7 @@ class Products(Trials):
     def test_cdist(self):
         for seed in self.trials(REALS, 30):
             depth = 2500 if seed == 0 else self.between(1, 20)
-            a, b = self.array((self.between(0, 9), depth)), self.array((self.between(0, 80), depth))
+            a, b = self.array((self.between(0, 9) + 130 * (seed == 1), depth)), self.array((self.between(0, 80), depth))
             for number, metric in enumerate(("euclidean", "sqeuclidean", "cityblock", "chebyshev", "cosine")):
                 self.close(ours("cdist", a, b, number), cdist(a, b, metric), mean_type(a), 1, 64)
         self.same(
@@ -430,7 +430,7 @@ class Functions(Trials):
             points = self.viewed(np.sort(self.array(self.between(1, 60))))
             x, values = self.array(self.shape(), SPECIAL), self.array(points.shape, SPECIAL)
             if seed % 2:
-                x = np.sort(x, None)
+                x = np.sort(np.append(x, np.full(130, np.nan, x.dtype)) if self.dtype in FLOATS else x, None)
             plain, bounded = ours("interp", x, points, values)
             # With one point NumPy gives its value for NaN too.
             known = lambda result, x=x: np.where(np.isnan(x), np.nan, result)

@@ -25,6 +25,9 @@ struct KernelElement {
 template <class Backend, class T>
 using kernel_element_t = typename KernelElement<Backend, T>::type;
 
+/// How the differences of two points' coordinates make a distance.
+enum class Gathering : std::uint8_t { squares, magnitudes, largest };
+
 }  // namespace tenspan::detail
 
 #define TENSPAN_HOT_LOOPS "tenspan/math/functions/all.inl"

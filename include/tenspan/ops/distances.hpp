@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <utility>
 
-#include "tenspan/cpu/index/runs.hpp"
+#include "tenspan/cpu/reduce/distances.hpp"
 #include "tenspan/ops/arithmetic.hpp"
 #include "tenspan/ops/composed.hpp"
 #include "tenspan/ops/reduce.hpp"
@@ -16,14 +16,39 @@ enum class Metric : std::uint8_t { euclidean, sqeuclidean, cityblock, chebyshev,
 
 namespace detail::inline TENSPAN_BUILD {
 
+/// What a thread of a device does. It adds up a long row in stretches, which keeps the rounding error small.
+template <Gathering How, class T>
+struct OneDistance {
+  TENSPAN_HOST_DEVICE void operator()(std::int64_t index) const {
+    const T* const own = job.left + index / job.columns * job.depth;
+    const T* const other = job.right + index % job.columns;
+    T total = 0;
+    for (std::int64_t step = 0; step < job.depth;) {
+      T part = 0;
+      for (const std::int64_t end = smaller(step + 256, job.depth); step < end; ++step)
+        part = Gathered<How>::with(part, own[step] - other[step * job.columns]);
+      total = Gathered<How>::joined(total, part);
+    }
+    job.results[index] = total;
+  }
+
+  /// Its right matrix is transposed, so that neighbouring threads read neighbouring elements.
+  DistanceJob<T> job;
+};
+
 /// From the differences themselves. A matrix product would be quicker, but loses the distances of near points.
 template <Gathering How, class T, class S>
 Tensor<T, Dense<S>> gathered_differences(const Tensor<const T, Dense<S>>& a, const Tensor<const T, Dense<S>>& b) {
   const auto left = ascontiguousarray(a);
-  const auto right = ascontiguousarray(b.transpose());
+  const auto right = ascontiguousarray(HostAccessible<S> ? b : b.transpose());
   auto result = allocate_tensor<T, S>("cdist", {a.extent(0), b.extent(0)}, a.device());
-  each_run(typename S::backend{}, a.device(), result.size(), 1 + a.extent(1) / 4,
-           Distances<T, How>{left.data(), right.data(), a.extent(1), b.extent(0), result.data()});
+  if (result.empty()) return result;
+  const DistanceJob<T> job{left.data(), right.data(), a.extent(0), b.extent(0), a.extent(1), result.data()};
+  if constexpr (HostAccessible<S>) {
+    find_distances<How>(job);
+  } else {
+    each_index_kernel(typename S::backend{}, a.device(), result.size(), OneDistance<How, T>{job});
+  }
   return result;
 }
 

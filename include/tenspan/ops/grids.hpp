@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <utility>
 
+#include "tenspan/cpu/index/repeat.hpp"
 #include "tenspan/ops/along_axis.hpp"
 #include "tenspan/ops/compare.hpp"
 #include "tenspan/ops/composed.hpp"
@@ -18,18 +19,26 @@ enum class GridOrder : std::uint8_t { xy, ij };
 
 namespace detail::inline TENSPAN_BUILD {
 
-/// Each of 0, 1, 2 and so on as many times as its count says. A mark where each run ends adds up to that.
+/// Each of 0, 1, 2 and so on as many times as its count says.
 template <class S>
 Tensor<std::int64_t, Dense<S>> repeated_positions(const Tensor<const std::int64_t, Dense<S>>& counts) {
   if (counts.empty()) return cloned("repeat", counts);
   if (const std::int64_t least = read_item(tenspan::min(counts)); least < 0)
     fail<ValueError>("repeat: the count {} is negative", least);
   checked_multiply("repeat", read_item(tenspan::max(counts)), counts.size() + 1);
-  const auto ends = cumsum(counts, 0);
-  const auto marks = filled<std::int64_t, S>("repeat", {read_item(ends.slice(-1)) + 1}, 0, on_device(counts.device()));
-  scatter_with<Add>("repeat", marks, ends, 1, 0, into(marks));
-  cumsum(marks, 0, into(marks));
-  return marks.slice(range({}, -1));
+  const NewResult place = on_device(counts.device());
+  const std::int64_t total = read_item(sum(counts));
+  if constexpr (HostAccessible<S>) {
+    const auto positions =
+        empty<std::int64_t, S>({checked_add("repeat", total, RepeatLoop<std::int64_t>::excess)}, place);
+    chosen<RepeatLoop<std::int64_t>>().run(ascontiguousarray(counts).span(), positions.data());
+    return positions.slice(range(0, total));
+  } else {
+    // A mark where each run ends adds up to the positions.
+    const auto marks = zeros<std::int64_t, S>({total + 1}, place);
+    scatter_with<Add>("repeat", marks, cumsum(counts, 0), 1, 0, into(marks));
+    return cumsum(marks.slice(range(0, total)), 0);
+  }
 }
 
 }  // namespace detail::inline TENSPAN_BUILD

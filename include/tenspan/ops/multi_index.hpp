@@ -7,6 +7,7 @@
 #include <initializer_list>
 #include <utility>
 
+#include "tenspan/ops/arithmetic.hpp"
 #include "tenspan/ops/composed.hpp"
 #include "tenspan/ops/join.hpp"
 #include "tenspan/ops/mask.hpp"
@@ -149,9 +150,12 @@ auto unravel_index(const Positions& positions, const Shape& shape, const Out& ou
   const auto flat = detail::as_type<std::int64_t>(detail::checked_indices<S>(positions));
   detail::check_below("unravel_index", flat, detail::checked_size("unravel_index", shape));
   const auto kernel = [&](const TensorSpan<std::int64_t, S>& target) {
-    for (std::int64_t axis = 0; axis < shape.size(); ++axis) {
-      const detail::Coordinate coordinate{detail::product(shape, axis + 1, shape.size()), shape[axis]};
-      elementwise_kernel(backend_t<Positions>{}, coordinate, target.slice(axis), flat.const_tensor_span());
+    if (target.empty()) return;
+    copy(flat, into(target.slice(-1)));
+    for (std::int64_t axis = shape.size() - 1; axis > 0; --axis) {
+      const auto rest = target.slice(axis);
+      divide(rest, shape[axis], into(target.slice(axis - 1)));
+      detail::apply("unravel_index", detail::MultiplyAdd{}, into(rest), target.slice(axis - 1), -shape[axis], rest);
     }
   };
   return detail::produce<std::int64_t, S>("unravel_index", out, Shape(shape.size()).joined(flat.shape()),

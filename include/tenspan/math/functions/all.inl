@@ -7,6 +7,7 @@
 #include "tenspan/math/functions/exponential.inl"
 #include "tenspan/math/functions/logarithm.inl"
 #include "tenspan/math/functions/special.inl"
+#include "tenspan/math/functions/distances.inl"
 #include "tenspan/math/functions/circular.inl"
 #include "tenspan/math/functions/trigonometric.inl"
 #include "tenspan/math/functions/activations.inl"
