@@ -49,6 +49,7 @@ TEST(Statistics, CovarianceAndCorrelation) {
   EXPECT_TRUE(holds(ts::cov(table, {.rowvar = false}), {2, 2}, {1, -2, -2, 4}));
   EXPECT_TRUE(holds(ts::cov(table.slice(ts::whole, 1)), {}, {4}));
   EXPECT_TRUE(holds(ts::corrcoef(table.slice(0), table.slice(2)), {2, 2}, {1, -1, -1, 1}, {4}));
+  EXPECT_TRUE(holds(ts::corrcoef(make<float>({3}, {0, 1, 3})), {}, {1}));
 }
 
 TEST(Histogram, TheLastBinHoldsItsUpperEdge) {

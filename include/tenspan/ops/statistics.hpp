@@ -101,6 +101,9 @@ auto corrcoef(const A& a, const CovarianceOptions& options = {}, const Out& out 
   const auto rows = detail::centred_variables("corrcoef", a, options);
   divide(rows, astype<T>(tenspan::norm(rows, {1}, keepdims)), into(rows));
   auto result = detail::products_of_rows(rows, a.rank() == 1);
+  // Rounding leaves the diagonal only near to 1. Dividing it by itself keeps a NaN.
+  const auto diagonal = result.rank() == 0 ? result : result.diagonal();
+  divide(diagonal, diagonal, into(diagonal));
   if constexpr (!detail::Complex<T>) clip(result, -1, 1, into(result));
   return detail::deliver_as<detail::mean_t<element_t<A>>>("corrcoef", std::move(result), out);
 }

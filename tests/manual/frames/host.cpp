@@ -21,6 +21,8 @@ void guide() {
   // sample docs/guide.md 5
   // sample docs/guide.md 6
   // sample docs/guide.md 7
+  // sample docs/guide.md 8
+  // sample docs/guide.md 9
 }
 
 void memory() {

@@ -20,7 +20,7 @@ struct ReplaceNonFinite : OnFloats {
 };
 
 struct SignBit : OnRealFloats, PerElement {
-  TENSPAN_SCALAR_CALL(bool, V x) { return (to_bits(x) >> (8 * sizeof(V) - 1)) != 0; }
+  TENSPAN_CALL(condition_t<V>, V x) { return with_sign_of(x, V(1)) < V(0); }
 };
 
 struct NextAfter : OnWideFloats {
