@@ -1,5 +1,3 @@
-// Worked examples, in every space. tests/peers/everyday_test.py holds the same functions to NumPy over many inputs.
-
 #include "support/check.hpp"
 #include "tenspan/tenspan.hpp"
 
@@ -54,51 +52,6 @@ TEST(Grids, AColumnMajorTensorIsNotCopiedAgain) {
   EXPECT_TRUE(holds(columns, {2, 3}, {1, 2, 3, 4, 5, 6}));
   EXPECT_EQ(columns.strides(), (ts::Strides{1, 2}));
   EXPECT_EQ(ts::asfortranarray(columns).data(), columns.data());
-}
-
-TEST(Products, OfVectorsBlocksAndAxes) {
-  const auto a = two_by_three();
-  EXPECT_TRUE(holds(ts::trace(a), {}, {6}));
-  EXPECT_TRUE(holds(ts::cross(a, a.slice(0)), {2, 3}, {0, 0, 0, 3, -6, 3}));
-  EXPECT_TRUE(holds(ts::kron(make<float>({2}, {1, -1}), a), {2, 6}, {1, 2, 3, -1, -2, -3, 4, 5, 6, -4, -5, -6}));
-  EXPECT_TRUE(holds(ts::vecdot(a, a.slice(0)), {2}, {14, 32}));
-  EXPECT_TRUE(holds(ts::tensordot(a, a), {}, {91}));
-  EXPECT_TRUE(holds(ts::tensordot(a, a, {1}, {1}), {2, 2}, {14, 32, 32, 77}));
-  EXPECT_ERROR(ShapeError, ts::tensordot(a, a, 1), "tensordot", "do not match");
-  EXPECT_ERROR(ShapeError, ts::cross(a, a.transpose()), "cross", "must be 3");
-}
-
-TEST(MultiIndex, ReadsAndWritesThroughAnIndexForEachAxis) {
-  const auto a = two_by_three();
-  const auto rows = line_of_indices({0, -1, 0});
-  const auto columns = line_of_indices({2, 0, 2});
-  EXPECT_TRUE(holds(ts::take_at(a.flip(), {rows, columns}), {3}, {4, 3, 4}));
-  ts::add_at(a, {rows, columns}, 10);
-  EXPECT_TRUE(holds(a, {2, 3}, {1, 2, 23, 14, 5, 6}));
-  ts::put_at(a, {rows, columns}, a.slice(1));
-  EXPECT_TRUE(holds(a, {2, 3}, {1, 2, 6, 5, 5, 6}));
-  EXPECT_BAD_INDEX(ts::take_at(a, {columns, rows}), "take_at", "index 2");
-  EXPECT_BAD_INDEX(ts::put_at(a, {columns.slice(0), rows.slice(0)}, 0), "put_at", "index 2");
-  EXPECT_TRUE(holds(a, {2, 3}, {1, 2, 6, 5, 5, 6}));
-}
-
-TEST(MultiIndex, WritesThroughAMask) {
-  const auto a = two_by_three();
-  ts::put_where(a.transpose(), make<bool>({3, 2}, {0, 1, 0, 0, 1, 0}), make<float>({2}, {-1, -2}));
-  EXPECT_TRUE(holds(a, {2, 3}, {1, 2, -2, -1, 5, 6}));
-  ts::put_where(a, make<bool>({2}, {0, 1}), a.slice(0).flip());
-  EXPECT_TRUE(holds(a, {2, 3}, {1, 2, -2, -2, 2, 1}));
-  ts::put_where(a, a < 0, 0);
-  EXPECT_TRUE(holds(a, {2, 3}, {1, 2, 0, 0, 2, 1}));
-  EXPECT_ERROR(ShapeError, ts::put_where(a, make<bool>({3}, {0, 1, 0}), 0), "put_where", "mask");
-}
-
-TEST(MultiIndex, PositionsUnravelAndRavelAgain) {
-  const auto indices = ts::unravel_index(line_of_indices({7, 23}), {2, 3, 4});
-  EXPECT_TRUE(holds(indices, {3, 2}, {0, 1, 1, 2, 3, 3}));
-  EXPECT_TRUE(holds(ts::ravel_multi_index(indices, {2, 3, 4}), {2}, {7, 23}));
-  EXPECT_TRUE(holds(ts::ravel_multi_index({indices.slice(0), indices.slice(1)}, {2, 5}), {2}, {1, 7}));
-  EXPECT_ERROR(IndexError, ts::ravel_multi_index(indices, {2, 3, 3}), "ravel_multi_index", "extent is 3");
 }
 
 }  // namespace

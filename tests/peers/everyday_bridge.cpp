@@ -22,7 +22,9 @@ struct Call {
     return inputs[place]->as<const T>();
   }
   [[nodiscard]] bool is(std::string_view wanted) const { return name == wanted; }
-  [[nodiscard]] std::int64_t whole(std::int64_t place) const { return static_cast<std::int64_t>(numbers[place]); }
+  [[nodiscard]] std::int64_t whole(std::int64_t place) const {
+    return ts::detail::convert<std::int64_t>(numbers[place]);
+  }
 
   /// The numbers from `first` on, as axes or a shape.
   [[nodiscard]] std::vector<std::int64_t> wholes(std::int64_t first) const {

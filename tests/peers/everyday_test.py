@@ -328,20 +328,21 @@ class Arranging(Trials):
 class Indexing(Trials):
     def indices_for(self, a):
         shape = self.shape(most_rank=2)
-        own_shape = lambda: [extent if self.between(0, 3) else 1 for extent in shape][self.between(0, 3) // 3 :]
+
         return tuple(
-            self.indices(-extent, extent, own_shape()) for extent in a.shape[: self.between(1, min(a.ndim, 2))]
+            self.indices(-extent, extent, self.shrunk(shape)) for extent in a.shape[: self.between(1, min(a.ndim, 2))]
         )
 
-    def values_for(self, shape):
-        return self.array([extent if self.between(0, 3) else 1 for extent in shape][self.between(0, 3) // 2 :])
+    def shrunk(self, shape):
+        """A shape that broadcasts to the given one."""
+        return [extent if self.between(0, 3) else 1 for extent in shape][self.between(0, 3) // 2 :]
 
     def test_reading_and_writing(self):
         for _ in self.trials(count=200):
             a = self.array(self.shape(1, 1))
             indices = self.indices_for(a)
             self.same(ours("take_at", a, *indices), a[indices])
-            expected, values = a.copy(), self.values_for(a[indices].shape)
+            expected, values = a.copy(), self.array(self.shrunk(a[indices].shape))
             # NumPy's `add.at` is wrong for some values that it has to broadcast.
             np.add.at(expected, indices, np.broadcast_to(values, a[indices].shape).copy())
             self.close(ours("add_at", a, values, *indices), expected)
@@ -353,7 +354,7 @@ class Indexing(Trials):
         for _ in self.trials(count=200):
             a = self.array(self.shape())
             mask = self.viewed(self.random.random(a.shape[: self.between(0, a.ndim)]) < 0.4)
-            expected, values = a.copy(), self.values_for(a[mask].shape)
+            expected, values = a.copy(), self.array(self.shrunk(a[mask].shape))
             expected[mask] = values
             self.same(ours("put_where", a, values, mask), expected)
             expected[mask] = 0.5
@@ -433,9 +434,8 @@ class Functions(Trials):
                 x = np.sort(np.append(x, np.full(130, np.nan, x.dtype)) if self.dtype in FLOATS else x, None)
             plain, bounded = ours("interp", x, points, values)
             # With one point NumPy gives its value for NaN too.
-            known = lambda result, x=x: np.where(np.isnan(x), np.nan, result)
-            self.close(plain, known(np.interp(x, points, values)), mean_type(x))
-            self.close(bounded, known(np.interp(x, points, values, -7, 7)), mean_type(x))
+            self.close(plain, np.where(np.isnan(x), np.nan, np.interp(x, points, values)), mean_type(x))
+            self.close(bounded, np.where(np.isnan(x), np.nan, np.interp(x, points, values, -7, 7)), mean_type(x))
 
     def test_slopes_and_integrals(self):
         for _ in self.trials(NUMBERS):

@@ -43,8 +43,9 @@ template <class Count, class T, Space S = Host>
 struct Histogram2d {
   /// A row for each bin of `x`, and a column for each of `y`.
   Tensor<Count, Dense<S>> counts;
-  /// The edges of each.
+  /// The edges of the rows.
   Tensor<T, Dense<S>> x_edges;
+  /// The edges of the columns.
   Tensor<T, Dense<S>> y_edges;
 };
 
@@ -194,6 +195,21 @@ Tensor<double, Dense<S>> density(const Histogram2d<Count, T, S>& found) {
   const auto counts = astype<double>(found.counts);
   const auto areas = multiply(diff(astype<double>(found.x_edges)).unsqueeze(1), diff(astype<double>(found.y_edges)));
   return divide(divide(counts, sum(counts)), areas);
+}
+
+/// The number of each element's bin, for edges that rise or fall. A bin holds its smaller edge, or with `right` its
+/// larger one. Throws ValueError if the edges are in neither order.
+template <DenseOperand A, DenseOperand Edges, Destination Out = NewResult>
+auto digitize(const A& a, const Edges& edges, bool right = false, const Out& out = {}) {
+  const auto given = detail::checked_span<element_t<A>, space_t<A>>(edges);
+  detail::check_is_line("digitize", "the edges", given.shape());
+  const Side side = right ? Side::left : Side::right;
+  if (detail::is_rising(given)) return searchsorted(given, a, side, out);
+  if (!detail::is_rising(given.flip()))
+    detail::fail<ValueError>("digitize: the edges neither rise nor fall throughout");
+  auto bins = searchsorted(given.flip(), a, side);
+  return detail::deliver(
+      "digitize", detail::apply("digitize", detail::Subtract{}, NewResult{}, given.size(), std::move(bins)), out);
 }
 
 }  // namespace TENSPAN_BUILD

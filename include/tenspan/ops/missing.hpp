@@ -21,8 +21,9 @@ namespace tenspan {
 struct Replacements {
   /// For NaN.
   double nan = 0;
-  /// For the two infinities. The defaults are the type's largest and lowest finite values.
+  /// For infinity. The default is the type's largest finite value.
   std::optional<double> posinf = {};
+  /// For minus infinity. The default is the type's lowest finite value.
   std::optional<double> neginf = {};
 };
 

@@ -97,6 +97,8 @@ auto take_at(const A& a, const Indices& indices, const Out& out = {}) {
   const detail::Addressed<const element_t<A>, space_t<A>> source("take_at", detail::const_span(a), indices);
   return detail::take_along("take_at", source.elements, source.places, 0, out);
 }
+
+/// The same for a list in braces.
 template <DenseOperand A, DenseOperand Index, Destination Out = NewResult>
 auto take_at(const A& a, std::initializer_list<Index> indices, const Out& out = {}) {
   return take_at<A, std::initializer_list<Index>>(a, indices, out);
@@ -107,6 +109,8 @@ template <DenseOperand A, detail::OperandList Indices, detail::TensorOrScalar Va
 void put_at(A&& a, const Indices& indices, const Values& values) {
   detail::write_at<detail::Overwrite>("put_at", into(a), indices, values);
 }
+
+/// The same for a list in braces.
 template <DenseOperand A, DenseOperand Index, detail::TensorOrScalar Values>
 void put_at(A&& a, std::initializer_list<Index> indices, const Values& values) {
   detail::write_at<detail::Overwrite>("put_at", into(a), indices, values);
@@ -117,6 +121,8 @@ template <DenseOperand A, detail::OperandList Indices, detail::TensorOrScalar Va
 void add_at(A&& a, const Indices& indices, const Values& values) {
   detail::write_at<detail::Add>("add_at", into(a), indices, values);
 }
+
+/// The same for a list in braces.
 template <DenseOperand A, DenseOperand Index, detail::TensorOrScalar Values>
 void add_at(A&& a, std::initializer_list<Index> indices, const Values& values) {
   detail::write_at<detail::Add>("add_at", into(a), indices, values);

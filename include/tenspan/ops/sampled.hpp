@@ -11,13 +11,15 @@
 #include "tenspan/ops/arithmetic.hpp"
 #include "tenspan/ops/compare.hpp"
 #include "tenspan/ops/composed.hpp"
-#include "tenspan/ops/create.hpp"
+#include "tenspan/ops/index.hpp"
 
 namespace tenspan {
 
 /// What `interp` gives outside its points. The defaults are the first value and the last.
 struct Extrapolation {
+  /// Before the first point.
   std::optional<double> left = {};
+  /// After the last point.
   std::optional<double> right = {};
 };
 
@@ -66,25 +68,28 @@ void write_even_slopes(const Tensor<T, Dense<S>>& slopes, const Tensor<const T, 
 
 inline namespace TENSPAN_BUILD {
 
-/// The values at `x` of the straight pieces that join the given points. Throws ValueError if the points ever fall.
-template <DenseOperand A, DenseOperand Points, DenseOperand Values, Destination Out = NewResult>
-auto interp(const A& x, const Points& points, const Values& values, const Extrapolation& outside = {},
-            const Out& out = {}) {
+/// The values at `x`, which is a tensor or a number, of the straight pieces that join the given points. Throws
+/// ValueError if the points ever fall.
+template <detail::TensorOrScalar X, DenseOperand A, DenseOperand Values, Destination Out = NewResult>
+auto interp(const X& x, const A& points, const Values& values, const Extrapolation& outside = {}, const Out& out = {}) {
   using T = detail::real_statistic_t<A>;
+  // A number need not be whole, even where the points are.
+  using Given = std::conditional_t<DenseOperand<X>, element_t<A>, T>;
   if (points.rank() != 1 || points.empty() || points.shape() != values.shape())
     detail::fail<ShapeError>(
         "interp: points of shape {} and values of shape {} are not two lines of one length, 1 or more", points.shape(),
         values.shape());
-  const auto wanted = ascontiguousarray(detail::as_type<T>(x));
-  const auto known = ascontiguousarray(detail::beside<T, A>(points));
+  const auto wanted =
+      ascontiguousarray(detail::as_type<T>(detail::as_values<Given, space_t<A>>("interp", x, points.device())));
+  const auto known = ascontiguousarray(detail::as_type<T>(points));
   const auto heights = ascontiguousarray(detail::beside<T, A>(values));
-  detail::check_same_device("interp", x.device(), known.device());
-  detail::check_same_device("interp", x.device(), heights.device());
+  detail::check_same_device("interp", wanted.device(), known.device());
+  detail::check_same_device("interp", wanted.device(), heights.device());
   if (!detail::is_rising(known))
     detail::fail<ValueError>("interp: the points do not rise throughout; put them in order with argsort");
-  auto result = detail::allocate_tensor<T, space_t<A>>("interp", x.shape(), x.device());
+  auto result = detail::allocate_tensor<T, space_t<A>>("interp", wanted.shape(), wanted.device());
   detail::each_run(
-      backend_t<A>{}, x.device(), x.size(), 8,
+      backend_t<A>{}, wanted.device(), wanted.size(), 8,
       detail::Interpolation<T>{wanted.data(), known.data(), heights.data(), known.size(),
                                static_cast<T>(outside.left.value_or(0)), static_cast<T>(outside.right.value_or(0)),
                                outside.left.has_value(), outside.right.has_value(), result.data()});
