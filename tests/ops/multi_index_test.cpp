@@ -14,6 +14,7 @@ TEST(MultiIndex, ReadsAndWritesThroughAnIndexForEachAxis) {
   ts::put_at(a, {rows, columns}, a.slice(1));
   EXPECT_TRUE(holds(a, {2, 3}, {1, 2, 6, 5, 5, 6}));
   EXPECT_BAD_INDEX(ts::take_at(a, {columns, rows}), "take_at", "index 2");
+  EXPECT_BAD_INDEX(ts::take_at(make<float>({0}, {}), {rows}), "take_at", "extent 0");
   EXPECT_BAD_INDEX(ts::put_at(a, {columns.slice(0), rows.slice(0)}, 0), "put_at", "index 2");
   EXPECT_TRUE(holds(a, {2, 3}, {1, 2, 6, 5, 5, 6}));
 }

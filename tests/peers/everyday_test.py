@@ -171,8 +171,8 @@ class Statistics(Trials):
         self.refused("average: weights of shape", "average", np.ones((2, 3)), np.ones(2), 0, 1)
 
     def test_covariance(self):
-        for _ in self.trials(NUMBERS, 30):
-            a = self.array(self.shape(1, 3, 2), [np.nan])
+        for seed in self.trials(NUMBERS, 30):
+            a = self.array((401, 390)) if seed == 0 else self.array(self.shape(1, 3, 2), [np.nan])
             rowvar, lost = self.between(0, 1), self.between(0, 2)
             self.close(ours("cov", a, rowvar, lost), np.cov(a, rowvar=bool(rowvar), ddof=lost), mean_type(a), 2000)
             self.close(ours("corrcoef", a, rowvar, 1), np.corrcoef(a, rowvar=bool(rowvar)), mean_type(a), 4)

@@ -37,25 +37,31 @@ struct Addressed {
     for (const auto& index : indices) {
       if (leading.shape.size() == span.rank())
         fail<IndexError>("{}: there are more indices than shape {} has axes", op, span.shape());
-      leading.add_from(span.layout(), leading.shape.size());
+      // With no elements the strides mean nothing, and may be large enough to overflow.
+      const std::int64_t next = leading.shape.size();
+      leading.add(span.shape()[next], span.empty() ? 0 : span.strides()[next]);
       shape = broadcast_shapes(op, shape, index.shape());
     }
     const Layout layout = leading.finish(op);
     const AddressRange reach = span.empty() ? AddressRange{0, 0} : address_range({nullptr, &layout, 1});
-    places = filled<std::int64_t, S>(op, shape, -reach.lowest, on_device(span.device()));
+    places = allocate_tensor<std::int64_t, S>(op, shape, span.device());
+    if (leading.shape.size() == 0) copy(0, into(places));
     std::int64_t axis = 0;
-    for (const auto& index : indices) add(op, indexed_axis(layout, axis++), checked_indices<S>(index), span.empty());
+    for (const auto& index : indices) {
+      const IndexedAxis indexed = indexed_axis(layout, axis);
+      if (axis == 0) add(op, indexed, Constant<std::int64_t>{-reach.lowest}, checked_indices<S>(index));
+      if (axis++ > 0) add(op, indexed, const_span(places), checked_indices<S>(index));
+    }
     const Layout merged(op, Shape(reach.highest - reach.lowest + 1).joined(span.shape().part(axis, span.rank())),
                         Strides(1).joined(span.strides().part(axis, span.rank())));
     elements = {span.data() + reach.lowest, merged, span.device()};
   }
 
-  template <class Index>
-  void add(const char* op, const IndexedAxis& axis, const TensorSpan<const Index, S>& indices, bool only_checks) {
+  template <class Offsets, class Index>
+  void add(const char* op, const IndexedAxis& axis, const Offsets& offsets, const TensorSpan<const Index, S>& indices) {
     check_same_device(op, places.device(), indices.device());
     check_indices_kernel(typename S::backend{}, op, axis, indices);
-    if (!only_checks)
-      apply_into<std::int64_t, S>(op, AddOffset{axis}, into(places), places.shape(), const_span(places), indices);
+    elementwise_kernel(typename S::backend{}, AddOffset{axis}, places.tensor_span(), offsets, indices);
   }
 
   TensorSpan<T, S> elements;
@@ -86,6 +92,22 @@ void write_at(const char* op, const Into<T, S>& out, const Indices& indices, con
       standing_still(op, target.elements, 0, shape[0]), const_span(places), const_span(values));
 }
 
+template <OperandList Indices, Destination Out>
+auto ravelled(const Indices& indices, const Shape& shape, const Out& out) {
+  constexpr const char* op = "ravel_multi_index";
+  using S = space_t<std::ranges::range_value_t<Indices>>;
+  checked_size(op, shape);
+  if (shape.size() == 0 || std::ssize(indices) != shape.size())
+    fail<ShapeError>("{}: there are {} indices, not one for each axis of shape {}", op, std::ssize(indices), shape);
+  auto positions = zeros<std::int64_t, S>({}, on_device(indices.begin()->device()));
+  for (std::int64_t axis = 0; const auto& index : indices) {
+    check_below(op, checked_indices<S>(index), shape[axis]);
+    positions =
+        apply(op, MultiplyAdd{}, NewResult{}, std::move(positions), shape[axis++], as_type<std::int64_t>(index));
+  }
+  return deliver(op, std::move(positions), out);
+}
+
 }  // namespace detail::inline TENSPAN_BUILD
 
 inline namespace TENSPAN_BUILD {
@@ -95,7 +117,14 @@ inline namespace TENSPAN_BUILD {
 template <DenseOperand A, detail::OperandList Indices, Destination Out = NewResult>
 auto take_at(const A& a, const Indices& indices, const Out& out = {}) {
   const detail::Addressed<const element_t<A>, space_t<A>> source("take_at", detail::const_span(a), indices);
-  return detail::take_along("take_at", source.elements, source.places, 0, out);
+  const auto still = detail::standing_still("take_at", source.elements, 0, source.places.shape());
+  const auto places = detail::laid_along(source.places.const_tensor_span(), 0, still.rank());
+  const auto kernel = [&](const TensorSpan<element_t<A>, space_t<A>>& target) {
+    if (a.empty()) return;
+    gather_kernel(backend_t<A>{}, detail::indexed_axis(source.elements.layout(), 0), target, places, still);
+  };
+  return detail::produce<element_t<A>, space_t<A>>("take_at", out, still.shape(), detail::InPlace::never, kernel,
+                                                   detail::const_span(a));
 }
 
 /// The same for a list in braces.
@@ -171,24 +200,16 @@ auto unravel_index(const Positions& positions, const Shape& shape, const Out& ou
 /// The reverse of that: row-major positions, from indices whose first axis has a place for each axis of the shape.
 template <DenseOperand Indices, Destination Out = NewResult>
 auto ravel_multi_index(const Indices& indices, const Shape& shape, const Out& out = {}) {
-  constexpr const char* op = "ravel_multi_index";
-  const auto all = detail::as_type<std::int64_t>(detail::checked_indices<space_t<Indices>>(indices));
-  detail::checked_size(op, shape);
-  if (all.rank() == 0 || all.extent(0) != shape.size())
-    detail::fail<ShapeError>("{}: indices of shape {} do not have a row for each axis of shape {}", op, all.shape(),
-                             shape);
-  auto positions = zeros<std::int64_t, space_t<Indices>>(all.shape().without(0), on_device(all.device()));
-  for (std::int64_t axis = 0; axis < shape.size(); ++axis) {
-    detail::check_below(op, all.slice(axis), shape[axis]);
-    detail::apply(op, detail::MultiplyAdd{}, into(positions), positions, shape[axis], all.slice(axis));
-  }
-  return detail::deliver(op, std::move(positions), out);
+  if (indices.rank() == 0 || indices.extent(0) != shape.size())
+    detail::fail<ShapeError>("ravel_multi_index: indices of shape {} do not have a row for each axis of shape {}",
+                             indices.shape(), shape);
+  return detail::ravelled(unstack(detail::const_span(indices)), shape, out);
 }
 
-/// The same from a list of tensors of one shape: `ravel_multi_index({rows, columns}, shape)`.
+/// The same from a list of tensors that broadcast: `ravel_multi_index({rows, columns}, shape)`.
 template <DenseOperand Index, Destination Out = NewResult>
 auto ravel_multi_index(std::initializer_list<Index> indices, const Shape& shape, const Out& out = {}) {
-  return ravel_multi_index(detail::join("ravel_multi_index", indices, 0, true, NewResult{}), shape, out);
+  return detail::ravelled(indices, shape, out);
 }
 
 }  // namespace TENSPAN_BUILD

@@ -2,6 +2,7 @@
 
 // Weighted means, ranges, and how variables move together.
 
+#include <algorithm>
 #include <cstdint>
 #include <utility>
 
@@ -43,12 +44,23 @@ auto centred_variables(const char* op, const A& a, const CovarianceOptions& opti
   return subtract(rows.transpose(), mean(rows, {1})).transpose();
 }
 
-/// The products of each row with each. Those of a single line are one number.
-template <DenseOperand A>
-auto products_of_rows(const A& rows, bool is_single) {
+/// The products of each row with each. Those of a single line are one number. The result is symmetric, so most of its
+/// upper triangle is copied from the lower.
+template <class T, class S>
+Tensor<T, Dense<S>> products_of_rows(const char* op, const Tensor<T, Dense<S>>& rows, bool is_single) {
+  const std::int64_t count = rows.extent(0);
+  const auto products = allocate_tensor<T, S>(op, {count, count}, rows.device());
   auto others = rows;
-  if constexpr (Complex<element_t<A>>) others = tenspan::conj(rows);
-  const auto products = matmul(rows, others.transpose());
+  if constexpr (Complex<T>) others = tenspan::conj(rows);
+  const std::int64_t height = std::max<std::int64_t>(192, divide_up(count, 8));
+  for (std::int64_t first = 0; first < count; first += height) {
+    const Range band = range(first, first + height);
+    const Range reach = range(0, first + height);
+    matmul(rows.slice(band), others.slice(reach).transpose(), into(products.slice(band, reach)));
+    const auto mirrored = products.slice(range(0, first), band);
+    copy(products.slice(band, range(0, first)).transpose(), into(mirrored));
+    if constexpr (Complex<T>) tenspan::conj(mirrored, into(mirrored));
+  }
   return is_single ? products.squeeze() : products;
 }
 
@@ -90,7 +102,7 @@ template <DenseOperand A, Destination Out = NewResult>
 auto cov(const A& a, const CovarianceOptions& options = {}, const Out& out = {}) {
   const auto rows = detail::centred_variables("cov", a, options);
   const double freedom = std::max(static_cast<double>(rows.extent(1)) - options.ddof, 0.0);
-  auto result = divide(detail::products_of_rows(rows, a.rank() == 1), freedom);
+  auto result = divide(detail::products_of_rows("cov", rows, a.rank() == 1), freedom);
   return detail::deliver_as<detail::mean_t<element_t<A>>>("cov", std::move(result), out);
 }
 
@@ -100,7 +112,7 @@ auto corrcoef(const A& a, const CovarianceOptions& options = {}, const Out& out 
   using T = detail::statistic_t<A>;
   const auto rows = detail::centred_variables("corrcoef", a, options);
   divide(rows, astype<T>(tenspan::norm(rows, {1}, keepdims)), into(rows));
-  auto result = detail::products_of_rows(rows, a.rank() == 1);
+  auto result = detail::products_of_rows("corrcoef", rows, a.rank() == 1);
   // Rounding leaves the diagonal only near to 1. Dividing it by itself keeps a NaN.
   const auto diagonal = result.rank() == 0 ? result : result.diagonal();
   divide(diagonal, diagonal, into(diagonal));
