@@ -126,7 +126,7 @@ using tally_t = std::conditional_t<sizeof...(Weights) == 0, std::int64_t, double
 template <DenseOperand A, class Places, DenseOperand... Weights>
 auto tally(const char* op, const A& values, std::int64_t size, const Places& places_of, const Weights&... weights) {
   using S = space_t<A>;
-  const auto totals = filled<tally_t<Weights...>, S>(op, {size}, 0, on_device(values.device()));
+  auto totals = filled<tally_t<Weights...>, S>(op, {size}, 0, on_device(values.device()));
   const auto add_blocks = [&](const auto&... lines) {
     const std::int64_t length = std::max<std::int64_t>(size, HostAccessible<S> ? 1 << 17 : 1 << 25);
     for (std::int64_t start = 0; start < values.size(); start += length) {

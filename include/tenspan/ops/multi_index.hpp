@@ -45,7 +45,7 @@ struct Addressed {
     const Layout layout = leading.finish(op);
     const AddressRange reach = span.empty() ? AddressRange{0, 0} : address_range({nullptr, &layout, 1});
     places = allocate_tensor<std::int64_t, S>(op, shape, span.device());
-    if (leading.shape.size() == 0) copy(0, into(places));
+    if (leading.shape.empty()) copy(0, into(places));
     std::int64_t axis = 0;
     for (const auto& index : indices) {
       const IndexedAxis indexed = indexed_axis(layout, axis);
@@ -97,7 +97,7 @@ auto ravelled(const Indices& indices, const Shape& shape, const Out& out) {
   constexpr const char* op = "ravel_multi_index";
   using S = space_t<std::ranges::range_value_t<Indices>>;
   checked_size(op, shape);
-  if (shape.size() == 0 || std::ssize(indices) != shape.size())
+  if (shape.empty() || std::ssize(indices) != shape.size())
     fail<ShapeError>("{}: there are {} indices, not one for each axis of shape {}", op, std::ssize(indices), shape);
   auto positions = zeros<std::int64_t, S>({}, on_device(indices.begin()->device()));
   for (std::int64_t axis = 0; const auto& index : indices) {

@@ -50,13 +50,13 @@ template <class T, class S>
 Tensor<T, Dense<S>> products_of_rows(const char* op, const Tensor<T, Dense<S>>& rows, bool is_single) {
   const std::int64_t count = rows.extent(0);
   const auto products = allocate_tensor<T, S>(op, {count, count}, rows.device());
-  auto others = rows;
-  if constexpr (Complex<T>) others = tenspan::conj(rows);
+  auto others = rows.transpose();
+  if constexpr (Complex<T>) others = tenspan::conj(rows).transpose();
   const std::int64_t height = std::max<std::int64_t>(192, divide_up(count, 8));
   for (std::int64_t first = 0; first < count; first += height) {
     const Range band = range(first, first + height);
     const Range reach = range(0, first + height);
-    matmul(rows.slice(band), others.slice(reach).transpose(), into(products.slice(band, reach)));
+    matmul(rows.slice(band), others.slice(whole, reach), into(products.slice(band, reach)));
     const auto mirrored = products.slice(range(0, first), band);
     copy(products.slice(band, range(0, first)).transpose(), into(mirrored));
     if constexpr (Complex<T>) tenspan::conj(mirrored, into(mirrored));
