@@ -28,6 +28,7 @@ foreach(name IN ITEMS scipy_bridge everyday_bridge)
   target_compile_options(tenspan_${name} PRIVATE ${warnings})
   target_link_libraries(tenspan_${name} PRIVATE ${kernels})
 endforeach()
+target_sources(tenspan_scipy_bridge PRIVATE scipy_solvers_bridge.cpp)
 
 add_executable(tenspan_sparse_files sparse_files.cpp)
 add_dependencies(tenspan_peers_suite tenspan_sparse_files)
@@ -40,7 +41,7 @@ foreach(script IN LISTS scripts)
   add_test(NAME peers.${name} COMMAND "${peers}/bin/python" -B "${script}")
   set_tests_properties(peers.${name} PROPERTIES LABELS peers ENVIRONMENT "TENSPAN_BRIDGE=$<TARGET_FILE:tenspan_bridge>")
 endforeach()
-set_property(TEST peers.scipy_test APPEND PROPERTY ENVIRONMENT
+set_property(TEST peers.scipy_test peers.scipy_solvers_test APPEND PROPERTY ENVIRONMENT
   "TENSPAN_SCIPY_BRIDGE=$<TARGET_FILE:tenspan_scipy_bridge>")
 set_property(TEST peers.everyday_test APPEND PROPERTY ENVIRONMENT
   "TENSPAN_EVERYDAY_BRIDGE=$<TARGET_FILE:tenspan_everyday_bridge>")
