@@ -58,9 +58,9 @@ TEST(Fourier, RefusesWhatHasNoTransform) {
   const auto a = make<double>({2, 0}, {});
   EXPECT_EQ(fft::fft(a, {.axis = 0}).shape(), a.shape());
   EXPECT_TRUE(holds(fft::fft(a, {.length = 1}), {2, 1}, {0, 0}));
-  EXPECT_ERROR(ShapeError, fft::fft(a), "fft", "no length along axis 1");
+  EXPECT_ERROR(ShapeError, fft::fft(a), "fft", "along axis 1 is 0");
   EXPECT_ERROR(ShapeError, fft::rfft(a, {.length = -3}), "rfft", "-3");
-  EXPECT_ERROR(ShapeError, fft::irfft(make<Pair>({1}, {1})), "irfft", "no length");
+  EXPECT_ERROR(ShapeError, fft::irfft(make<Pair>({1}, {1})), "irfft", "give a length");
   EXPECT_ERROR(ShapeError, fft::fft2(make<double>({1}, {1})), "fft2", "too few axes");
   EXPECT_ERROR(ShapeError, fft::fftn(a, {.shape = {2}, .axes = {0, 1}}), "one length for each");
   EXPECT_ERROR(IndexError, fft::ifft(a, {.axis = 2}), "ifft", "axis 2");

@@ -151,6 +151,21 @@ TEST_F(Csv, NamesTheOptionThatSettlesADoubt) {
   EXPECT_EQ(read("1.234\t5\n"), ": 1.234 5");
 }
 
+TEST_F(Csv, NeitherLosesARowNorTakesAHeaderForOne) {
+  const auto doubts = [&](const std::string& text, const char* words) {
+    return refuses<ts::FileError>([&] { return read(text, {.numbers_only = true}); }, words);
+  };
+  for (const char* text : {",h,w\nAnn,?,?\nBob,1,2\nCy,3,4\n", "h,w,\n?,?,new\n1,2,\n3,4,x\n"})
+    EXPECT_TRUE(doubts(text, "list it in missing")) << text;
+  EXPECT_EQ(read(",h,w\nAnn,?,?\nBob,1,2\n", {.numbers_only = true, .missing = {"?"}}), "h|w: nan nan, 1 2");
+  for (const char* text : {",0,1\n0,1.5,2\n1,2.5,3\n", ",0\n0,1.5\n1,2.5\n", "0,1\n1.5,2.5\n", "0,1,2\n0.0,1.5,2.5\n",
+                           "sample,400,410\nA,0.1,0.2\nB,0.3,0.4\n", "land,2010,2000\nPeru,1,2\nChad,3,4\n",
+                           "land,2020\nPeru,1\nChad,3\n"}) {
+    EXPECT_TRUE(doubts(text, "set header")) << text;
+  }
+  EXPECT_EQ(read("order,v\n#1001,2\n#1002,\n#ff00aa,NA\n#1003,4\n", {.numbers_only = true}), "v: 2, nan, nan, 4");
+}
+
 TEST_F(Csv, LooksThroughTheFileForWhatItsTopDoesNotShow) {
   EXPECT_EQ(load_csv<double>(file_with(repeated("1.234;5\n", 3000) + "0,5;1\n")).values(0, 0), 1234);
   EXPECT_EQ(load_csv<double>(file_with(repeated("1.234;5\n", 3000) + "0.5;1\n")).values(2999, 0), 1.234);

@@ -99,6 +99,22 @@ TEST(Eigsh, FindsEachCopyOfARepeatedValue) {
   check_eigsh(ts::zeros<double>({40, 40}), 2, {.sigma = 0});
 }
 
+TEST(Eigsh, ReturnsNoRoundingErrorsOfHugeEntriesAsValues) {
+  const auto chain = [](double below) {
+    return 2 * ts::eye<double>(60) - ts::eye<double>(60, 60, 1) + below * ts::eye<double>(60, 60, -1);
+  };
+  for (const double penalty : {1e16, 1e30}) {
+    const auto held = chain(-1);
+    held(0, 0) = held(59, 59) = penalty;
+    EXPECT_THROW(la::eigsh(held, 3, {.which = la::Which::smallest}), ts::ConvergenceError);
+    EXPECT_NEAR(la::eigsh(held, 3, {.sigma = 0}).eigenvalues(0), 2 - 2 * std::cos(std::acos(-1.0) / 59), 1e-12);
+  }
+  const auto lopsided = chain(-1.02);
+  lopsided(0, 0) = 1e12;
+  EXPECT_THROW(la::eigsh(lopsided, 3, {.sigma = 0}), ts::Error);
+  EXPECT_NEAR(la::eigsh(ts::diag(ts::arange<double>(60)), 1, {.which = la::Which::smallest}).eigenvalues(0), 0, 1e-12);
+}
+
 TEST(Eigsh, TakesACallableWithAShape) {
   const auto weights = ts::arange<double>(50);
   const auto scale = [&](const auto& x) { return x * weights; };

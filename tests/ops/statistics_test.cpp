@@ -20,6 +20,15 @@ TEST(Statistics, CovarianceAndCorrelation) {
   EXPECT_TRUE(holds(ts::corrcoef(make<float>({3}, {0, 1, 3})), {}, {1}));
 }
 
+TEST(Statistics, AreNotMisledByRounding) {
+  EXPECT_TRUE(holds(ts::corrcoef(make<float>({2, 3}, {0, 1, 2, 0.7, 0.7, 0.7})).slice(0), {2}, {1, NAN}));
+  EXPECT_TRUE(holds(ts::average(make<float>({2}, {4, 8}), make<double>({2}, {1e-50, 3e-50})), {}, {7}));
+  for (const Real unit : {0x1p70L, 0x1p-90L})
+    EXPECT_TRUE(
+        holds(ts::cdist(make<float>({1, 2}, {3 * unit, 0}), make<float>({1, 2}, {0, 4 * unit})), {1, 1}, {5 * unit}));
+  EXPECT_ERROR(ValueError, ts::histogram(make<float>({2}, {1e8, 1e8}), 3), "histogram", "cannot tell 3 bins");
+}
+
 TEST(Cdist, MeasuresInEachMetric) {
   const auto a = make<float>({2, 2}, {3, 4, 0, 2});
   const auto b = make<float>({3, 2}, {0, 8, 3, 4, -3, -4});

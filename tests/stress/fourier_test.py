@@ -156,7 +156,7 @@ class AgainstScipy(unittest.TestCase):
     def test_refusals(self):
         x = normal(600, np.float64)
         for words, name, operand, attributes in (
-            ("no length", "Fft", x[:0], {}),
+            ("give a length", "Fft", x[:0], {}),
             ("twice", "Fft", x, {"axes": [0, -1]}),
             ("2 or 3", "Dct", x, {"type": 4}),
             ("cannot overlap", "Stft", x, {"overlap": 256}),

@@ -66,8 +66,7 @@ class FourierSteps {
   void find_scale(fft::Norm norm) {
     double size = 1;
     for (const std::int64_t axis : axes) {
-      if (signal[axis] < 1)
-        fail<ShapeError>("{}: the signal has shape {}, and so no length along axis {}", op, signal, axis);
+      if (signal[axis] < 1) fail<ShapeError>("{}: the length along axis {} is 0; give a length of 1 or more", op, axis);
       size *= static_cast<double>(signal[axis]);
     }
     const bool is_inverse = kind == FourierKind::inverse || kind == FourierKind::to_real;

@@ -8,6 +8,7 @@
 #include "tenspan/ops/arithmetic.hpp"
 #include "tenspan/ops/composed.hpp"
 #include "tenspan/ops/reduce.hpp"
+#include "tenspan/ops/transcendental.hpp"
 
 namespace tenspan {
 
@@ -52,6 +53,13 @@ Tensor<T, Dense<S>> gathered_differences(const Tensor<const T, Dense<S>>& a, con
   return result;
 }
 
+/// Whether coordinates are so large or so small that their squares would overflow or vanish.
+template <DenseOperand A>
+bool squares_leave_float(const A& a, const A& b) {
+  const float size = read_item(hypot(tenspan::norm(a), tenspan::norm(b)));
+  return !(size > 1e-9F && size < 1e18F);
+}
+
 template <class T, class S>
 Tensor<T, Dense<S>> distances(const Tensor<const T, Dense<S>>& a, const Tensor<const T, Dense<S>>& b, Metric metric) {
   if (metric == Metric::cityblock) return gathered_differences<Gathering::magnitudes>(a, b);
@@ -59,6 +67,9 @@ Tensor<T, Dense<S>> distances(const Tensor<const T, Dense<S>>& a, const Tensor<c
   if (metric == Metric::cosine) {
     const auto directions = [](const auto& rows) { return divide(rows, tenspan::norm(rows, {1}, keepdims)); };
     return divide(gathered_differences<Gathering::squares, T, S>(directions(a), directions(b)), 2);
+  }
+  if constexpr (std::same_as<T, float>) {
+    if (squares_leave_float(a, b)) return astype<T>(distances<double, S>(astype<double>(a), astype<double>(b), metric));
   }
   auto squares = gathered_differences<Gathering::squares>(a, b);
   return metric == Metric::sqeuclidean ? squares : tenspan::sqrt(std::move(squares));

@@ -81,6 +81,9 @@ class BinnedAxis {
                        low, high);
     const double margin = low == high ? 0.5 : 0;
     edges_ = linspace<T, S>(low - margin, high + margin, checked_add(op, even.count, 1), on_device(values.device()));
+    if (!read_item(tenspan::all(less(edges_.slice(range({}, -1)), edges_.slice(range(1, {}))))))
+      fail<ValueError>("{}: {} cannot tell {} bins from {} to {} apart; subtract an offset first", op, dtype_of<T>,
+                       even.count, low, high);
     bins_per_unit_ = static_cast<double>(even.count) / (high - low + 2 * margin);
   }
 

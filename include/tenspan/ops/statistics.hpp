@@ -3,7 +3,9 @@
 // Weighted means, ranges, and how variables move together.
 
 #include <algorithm>
+#include <complex>
 #include <cstdint>
+#include <type_traits>
 #include <utility>
 
 #include "tenspan/ops/compare.hpp"
@@ -22,6 +24,11 @@ struct CovarianceOptions {
 };
 
 namespace detail::inline TENSPAN_BUILD {
+
+/// The type in which values meet their weights, which float might not hold.
+template <class T, class Weight>
+using weighted_t =
+    std::conditional_t<!std::same_as<Weight, double>, T, std::conditional_t<Complex<T>, std::complex<double>, double>>;
 
 /// Weights that broadcast to a shape: they have it already, or one for each place along the only reduced axis.
 template <DenseOperand Weights>
@@ -72,7 +79,7 @@ inline namespace TENSPAN_BUILD {
 /// They may be of any real type. Throws ValueError if they add up to zero.
 template <DenseOperand A, DenseOperand Weights, detail::ReductionOption... Options>
 auto average(const A& a, const Weights& weights, const Axes& axes, const Options&... options) {
-  using T = detail::statistic_t<A>;
+  using T = detail::weighted_t<detail::statistic_t<A>, element_t<Weights>>;
   static_cast<void>(detail::OnOrdered::admits<element_t<Weights>>());
   const auto spread = detail::weights_for(detail::as_type<T>(weights), a.shape(), axes);
   const auto totals =
@@ -111,7 +118,10 @@ template <DenseOperand A, Destination Out = NewResult>
 auto corrcoef(const A& a, const CovarianceOptions& options = {}, const Out& out = {}) {
   using T = detail::statistic_t<A>;
   const auto rows = detail::centred_variables("corrcoef", a, options);
-  divide(rows, astype<T>(tenspan::norm(rows, {1}, keepdims)), into(rows));
+  // The rounding of its mean may leave a constant variable a little off zero.
+  const auto is_constant = tenspan::all(equal(rows, rows.slice_axis(1, range(0, 1))), {1}, keepdims);
+  divide(rows, astype<T>(where(is_constant, detail::not_a_number<double>, tenspan::norm(rows, {1}, keepdims))),
+         into(rows));
   auto result = detail::products_of_rows("corrcoef", rows, a.rank() == 1);
   // Rounding leaves the diagonal only near to 1. Dividing it by itself keeps a NaN.
   const auto diagonal = result.rank() == 0 ? result : result.diagonal();
@@ -122,8 +132,8 @@ auto corrcoef(const A& a, const CovarianceOptions& options = {}, const Out& out 
 
 /// The covariances of two variables, each of one axis, as a matrix of two by two.
 template <DenseOperand A, DenseOperand B>
-auto cov(const A& x, const B& y) {
-  return cov(vstack({detail::beside<element_t<A>, A>(x), detail::beside<element_t<A>, A>(y)}));
+auto cov(const A& x, const B& y, const CovarianceOptions& options = {}) {
+  return cov(vstack({detail::beside<element_t<A>, A>(x), detail::beside<element_t<A>, A>(y)}), {.ddof = options.ddof});
 }
 
 /// Their correlations.

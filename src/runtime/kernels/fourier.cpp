@@ -1,4 +1,3 @@
-#include <optional>
 #include <tuple>
 
 #include "table.hpp"
@@ -17,10 +16,6 @@ namespace {
 constexpr TypeSet real_signals = set_of<float, double>;
 constexpr TypeSet signals = real_signals | complexes;
 
-std::optional<std::int64_t> optional_length(const Arguments& in, std::string_view key) {
-  return in.has(key) ? std::optional(in.integer(key)) : std::nullopt;
-}
-
 fft::Norm norm_of(const Arguments& in) {
   return static_cast<fft::Norm>(in.choice("norm", {"backward", "ortho", "forward"}));
 }
@@ -30,11 +25,11 @@ fft::AxesOptions axes_options(const Arguments& in) {
 }
 
 fft::CosineOptions cosine_options(const Arguments& in) {
-  return {in.integer("type"), optional_length(in, "length"), in.axis(), norm_of(in)};
+  return {in.integer("type"), in.optional_integer("length"), in.axis(), norm_of(in)};
 }
 
 fft::ShortTimeOptions short_time_options(const Arguments& in, double rate) {
-  return {rate, optional_length(in, "segment"), optional_length(in, "overlap"), optional_length(in, "length"),
+  return {rate, in.optional_integer("segment"), in.optional_integer("overlap"), in.optional_integer("length"),
           in.flag("centered")};
 }
 

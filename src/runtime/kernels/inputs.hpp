@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <initializer_list>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -54,6 +55,12 @@ class Arguments {
   }
   [[nodiscard, gnu::noinline]] std::int64_t integer(std::string_view key) const { return attribute(key).integer(); }
   [[nodiscard, gnu::noinline]] double real(std::string_view key) const { return attribute(key).real(); }
+  [[nodiscard]] std::optional<std::int64_t> optional_integer(std::string_view key) const {
+    return has(key) ? std::optional(integer(key)) : std::nullopt;
+  }
+  [[nodiscard]] std::optional<double> optional_real(std::string_view key) const {
+    return has(key) ? std::optional(real(key)) : std::nullopt;
+  }
   [[nodiscard]] bool flag(std::string_view key) const { return integer(key) != 0; }
   [[nodiscard]] Axis axis() const { return integer("axis"); }
   [[nodiscard, gnu::noinline]] Shape extents(std::string_view key) const { return attribute(key).integers(); }

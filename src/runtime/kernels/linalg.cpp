@@ -1,7 +1,6 @@
 #include "tenspan/linalg.hpp"
 
 #include <memory>
-#include <optional>
 #include <tuple>
 #include <typeinfo>
 
@@ -22,10 +21,6 @@ constexpr TypeSet factorable = set_of<float, double> | complexes;
 template <class T>
 auto with_status(const Arguments& in, const linalg::Attempt<T, Here>& tried) {
   return std::tuple(tried.result, to<Here>(tried.status, in.place()));
-}
-
-std::optional<double> optional_real(const Arguments& in, std::string_view key) {
-  return in.has(key) ? std::optional(in.real(key)) : std::nullopt;
 }
 
 linalg::HermitianOptions triangle_of(const Arguments& in) { return {in.flag("upper")}; }
@@ -77,10 +72,10 @@ void add_decompositions(const Table& table) {
 
 void add_derived(const Table& table) {
   table.add<factorable>("LinalgPinv(a; rtol?: float) -> inverse", "`linalg::pinv`",
-                        [](const auto& in) { return linalg::pinv(in.span(0), {optional_real(in, "rtol")}); });
+                        [](const auto& in) { return linalg::pinv(in.span(0), {in.optional_real("rtol")}); });
   table.add<factorable>("LinalgMatrixRank(a; tol?: float, rtol?: float) -> rank", "`linalg::matrix_rank`",
                         [](const auto& in) {
-                          return linalg::matrix_rank(in.span(0), {optional_real(in, "tol"), optional_real(in, "rtol")});
+                          return linalg::matrix_rank(in.span(0), {in.optional_real("tol"), in.optional_real("rtol")});
                         });
   table.add<factorable>("LinalgMatrixNorm(a; ord: string = 'fro') -> norm", "`linalg::matrix_norm`",
                         [](const auto& in) { return linalg::matrix_norm(in.span(0), order_of(in)); });
@@ -155,7 +150,7 @@ void add_host_systems(const Table& table) {
       "`linalg::Lu` and its kin", [](const auto& in) { return solve_factored(in); });
   table.add<factorable>("LinalgLstsq(a, b; rtol?: float) -> solution, residuals, rank, singular_values",
                         "`linalg::lstsq`", [](const auto& in) {
-                          const auto fit = linalg::lstsq(in.span(0), in.span(1), {optional_real(in, "rtol")});
+                          const auto fit = linalg::lstsq(in.span(0), in.span(1), {in.optional_real("rtol")});
                           return std::tuple(fit.solution, fit.residuals, fit.rank, fit.singular_values);
                         });
 }

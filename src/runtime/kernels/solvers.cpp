@@ -30,10 +30,6 @@ void add_for_any_matrix(const Table& table, std::string_view signature, std::str
                                          function);
 }
 
-std::optional<std::int64_t> optional_integer(const Arguments& in, std::string_view key) {
-  return in.has(key) ? std::optional(in.integer(key)) : std::nullopt;
-}
-
 template <class A>
 [[gnu::noinline]] linalg::LinearOperator<element_t<A>, Here> named_preconditioner(const Arguments& in, const A& a) {
   if (!in.has("preconditioner")) return {};
@@ -49,7 +45,7 @@ template <template <class, class> class Method, class T>
                                     const linalg::LinearOperator<T, Here>& preconditioner) {
   linalg::IterativeOptions<T, Here> options{.rtol = in.real("rtol"),
                                             .atol = in.real("atol"),
-                                            .max_iterations = optional_integer(in, "max_iterations"),
+                                            .max_iterations = in.optional_integer("max_iterations"),
                                             .preconditioner = preconditioner,
                                             .throws = in.flag("throws")};
   if (in.has("restart")) options.restart = in.integer("restart");
@@ -130,12 +126,12 @@ std::tuple<> solve_sparse(const SparseInputs<T, Storage>& in) {
 
 linalg::EigshOptions eigsh_options(const Arguments& in) {
   return {static_cast<linalg::Which>(in.choice("which", {"largest_magnitude", "largest", "smallest"})),
-          in.has("sigma") ? std::optional(in.real("sigma")) : std::nullopt, in.real("rtol"),
-          optional_integer(in, "max_iterations"), optional_integer(in, "basis_size")};
+          in.optional_real("sigma"), in.real("rtol"), in.optional_integer("max_iterations"),
+          in.optional_integer("basis_size")};
 }
 
 linalg::SvdsOptions svds_options(const Arguments& in) {
-  return {in.real("rtol"), optional_integer(in, "max_iterations"), optional_integer(in, "basis_size")};
+  return {in.real("rtol"), in.optional_integer("max_iterations"), in.optional_integer("basis_size")};
 }
 
 void add_host_solvers(const Table& table) {

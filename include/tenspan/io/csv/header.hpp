@@ -141,10 +141,19 @@ class CsvHeaderSearch {
       rival = is_tied && best->last_line + 1 == record->line ? best : nullptr;
       best = record;
     }
+    if (best != nullptr && best != begin_ && names_numbers_above(best[-1], *best)) rival = best - 1;
     if (rival != nullptr && options_.header == true) return rival;
     if (rival != nullptr) refuse_two_headers(*rival, *best);
     if (best != nullptr && !options_.header && best->values >= misplaced_texts(*best)) refuse_as_unclear(*best);
     return best;
+  }
+
+  /// A header with an empty corner is less full than a first row whose values are texts, such as "Ann,?,?".
+  [[nodiscard]] bool names_numbers_above(const Record& record, const Record& below) const {
+    for (std::size_t column = 0; column < sample_.width; ++column) {
+      if (surplus_[column] > 0 && record.kind(column) != CsvKind::text) return false;
+    }
+    return sample_.has_values && fits(record) && !is_title(record) && record.last_line + 1 == below.line;
   }
 
   /// R and Python put quotes round names that are numbers, and none round the numbers below them.
@@ -167,7 +176,15 @@ class CsvHeaderSearch {
     }
     const std::vector<double> names = numbers_in(columns);
     read(second);
-    return may_be_names(names, numbers_in(columns));
+    const std::vector<double> below = numbers_in(columns);
+    const auto has_fraction = [&](std::size_t column) {
+      const std::string_view cell = file_.cell(column);
+      return cell.find_first_of(".,") != std::string_view::npos && cell.find('+') == std::string_view::npos;
+    };
+    const bool is_above_fractions = std::ranges::all_of(columns, has_fraction);
+    if (first.texts > 0) return (is_above_fractions && names.size() > 1) || are_years_above_others(names, below);
+    return may_be_names(names, below) ||
+           (are_indices(names) && (first.indent() > 0 || (is_above_fractions && names.size() > 1)));
   }
 
   static bool is_digits(std::string_view cell) { return std::ranges::all_of(cell, is_decimal_digit); }
@@ -233,10 +250,11 @@ class CsvHeaderSearch {
   }
 
   [[noreturn]] void refuse_two_headers(const Record& first, const Record& second) {
-    refuse_text(second,
-                fill_in("so this line or line {} may be the header; set skip_lines to {} for this one, or to {} for "
-                        "neither",
-                        first.line, first.last_line, second.last_line));
+    refuse_text(
+        second,
+        fill_in("so this line or line {} may be the header; if it marks a missing value, list it in missing, or "
+                "else set skip_lines to {} for this line, or to {} for neither",
+                first.line, first.last_line, second.last_line));
   }
 
   [[noreturn]] void refuse_as_unclear(const Record& record) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <functional>
 #include <span>
 #include <string_view>
 
@@ -25,19 +26,29 @@ inline std::string_view without_apostrophe(std::string_view name) {
   return name.substr(name.starts_with('\'') && needs_apostrophe(name) ? 1 : 0);
 }
 
-/// Whether a first row of whole numbers may well name the columns, given the row below it: rising years above numbers
-/// that are no years, or 0, 1, 2 and so on above fractions, as pandas writes an array.
-inline bool may_be_names(std::span<const double> first, std::span<const double> second) {
-  bool are_years = first.size() >= 2;
-  bool are_indices = first.size() >= 3;
-  for (std::size_t column = 0; column < first.size(); ++column) {
-    const double name = first[column];
-    const double below = second[column];
-    const bool rises = std::trunc(name) == name && name > (column == 0 ? 1899 : first[column - 1]);
-    are_years = are_years && rises && name <= 2100 && !(below >= 1800 && below <= 2200);
-    are_indices = are_indices && name == static_cast<double>(column) && std::trunc(below) != below;
+/// Whether numbers are 0, 1, 2 and so on, as pandas names the columns of an array.
+inline bool are_indices(std::span<const double> numbers) {
+  for (std::size_t column = 0; column < numbers.size(); ++column) {
+    if (numbers[column] != static_cast<double>(column)) return false;
   }
-  return are_years || are_indices;
+  return true;
+}
+
+/// Whether a row holds years, and the one below it does not.
+inline bool are_years_above_others(std::span<const double> first, std::span<const double> second) {
+  return std::ranges::all_of(first,
+                             [](double name) { return std::trunc(name) == name && name >= 1900 && name <= 2100; }) &&
+         std::ranges::none_of(second, [](double below) { return below >= 1800 && below <= 2200; });
+}
+
+/// Whether a first row of numbers alone may well name the columns, given the row below it: years in either order above
+/// numbers that are no years, or indices above fractions.
+inline bool may_be_names(std::span<const double> first, std::span<const double> second) {
+  const bool is_ordered = std::ranges::adjacent_find(first, std::less_equal<>()) == first.end() ||
+                          std::ranges::adjacent_find(first, std::greater_equal<>()) == first.end();
+  const bool is_above_fractions = std::ranges::all_of(second, [](double below) { return std::trunc(below) != below; });
+  return first.size() > 1 &&
+         ((is_ordered && are_years_above_others(first, second)) || (are_indices(first) && is_above_fractions));
 }
 
 }  // namespace tenspan::detail

@@ -102,7 +102,7 @@ class CsvRecords {
     bool is_quoted;
   };
 
-  /// A row may start with '#' too, as in "#N/A,5" or "#12,5".
+  /// A row may start with '#' too, as in "#N/A,5", "#12,5" or "#ff0000,".
   bool is_comment(std::string_view line) {
     line.remove_prefix(std::min(line.find_first_not_of(' '), line.size()));
     if (!line.starts_with('#')) return false;
@@ -117,10 +117,14 @@ class CsvRecords {
     const bool is_spreadsheet_error =
         first.find(' ') == std::string_view::npos && first.size() > 4 && (first.ends_with('!') || first.ends_with('?'));
     if (is_spreadsheet_error || is_missing_word(first) || (first == "#" && filled() > 1)) return true;
-    for (std::size_t column = 1; column < size() && separator_ != ' '; ++column) {
+    if (separator_ == ' ' || size() == 1) return false;
+    bool has_text = false;
+    for (std::size_t column = 1; column < size(); ++column) {
       if (kind_of_cell(cell(column)) == CsvKind::value) return true;
+      has_text = has_text || kind_of_cell(cell(column)) == CsvKind::text;
     }
-    return false;
+    const bool is_one_word = first.size() > 1 && first.find(' ') == std::string_view::npos;
+    return is_one_word && (!has_text || is_decimal_digit(first[1]));
   }
 
   void split(std::string_view rest, bool may_go_on) {

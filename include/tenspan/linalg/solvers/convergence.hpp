@@ -58,13 +58,14 @@ namespace detail {
 
 [[noreturn, gnu::cold, gnu::noinline]] inline void refuse_to_converge(const char* op, linalg::StopReason reason,
                                                                       std::int64_t iterations, double residual,
-                                                                      double goal, AnyTensor iterate) {
+                                                                      double goal, AnyTensor iterate,
+                                                                      const char* advice = "") {
   constexpr const char* causes[] = {"", "it reached max_iterations", "the residual stopped falling",
                                     "the matrix or the preconditioner is not positive definite",
                                     "it met a NaN or an infinity"};
   throw ConvergenceError(
-      fill_in("{}: did not converge, since {}; after {} iterations the residual is {}, and the goal {}", op,
-              causes[static_cast<int>(reason)], iterations, residual, goal),
+      fill_in("{}: did not converge, since {}; after {} iterations the residual is {}, and the goal {}{}", op,
+              causes[static_cast<int>(reason)], iterations, residual, goal, advice),
       iterations, residual, std::move(iterate));
 }
 

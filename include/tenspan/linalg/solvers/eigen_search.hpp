@@ -35,20 +35,42 @@ class EigenSearch {
         matrix_(matrix),
         norm_(norm),
         lanczos_(problem),
-        image_(allocate_tensor<T, Host>(problem.op, problem.size, default_device)) {}
+        image_(allocate_tensor<T, Host>(problem.op, problem.size, default_device)),
+        usual_row_(usual_row_length()) {}
+
+  /// The median length of the matrix's rows that are not empty, roughly. A few huge entries, such as penalties, leave
+  /// it alone, while their rounding errors may drown the values that are wanted.
+  [[nodiscard]] double usual_row_length() const {
+    if (problem_.form == SpectralForm::squared || problem_.count == 0) return infinity<double>;
+    matrix_(ProbeSource().next<T>(problem_.op, problem_.size), image_);
+    T* const first = image_.data();
+    T* const end = std::remove(first, first + problem_.size, T(0));
+    if (end == first) return infinity<double>;
+    T* const middle = first + (end - first) / 2;
+    std::nth_element(first, middle, end, [](T a, T b) { return std::abs(a) < std::abs(b); });
+    return std::abs(*middle) * std::sqrt(static_cast<double>(problem_.size));
+  }
 
   [[nodiscard]] std::int64_t locked() const { return std::ssize(values_); }
 
+  /// For a value of the matrix, and that of the problem's operator.
+  [[nodiscard]] double largest_residual(double value, double found) const {
+    const bool is_inverse = problem_.form == SpectralForm::inverse;
+    const double own_size = std::max({std::abs(value), usual_row_, is_inverse ? std::abs(1 / found) : 0});
+    return std::min(
+        std::max<double>(16 * problem_.rtol, half_precision<T>) * (is_inverse ? norm_ : lanczos_.norm_seen()),
+        std::max<double>(16 * problem_.rtol, std::sqrt(half_precision<T>)) * own_size);
+  }
+
   /// Locks a run's pairs, up to the first that the matrix itself does not bear out.
   void lock(const std::vector<double>& found) {
-    const double scale = problem_.form == SpectralForm::inverse ? norm_ : lanczos_.norm_seen();
-    const double goal = std::max<double>(16 * problem_.rtol, half_precision<T>) * scale;
     for (std::size_t pair = 0; pair < found.size(); ++pair) {
       const Tensor<T> x = lanczos_.row(locked());
       const bool is_independent = polish(x);
       matrix_(x, image_);
       const double value = std::real(inner_product_of(x, image_));
       const double residual = is_independent ? add_and_measure(image_, -value, x) : infinity<double>;
+      const double goal = largest_residual(value, found[pair]);
       if (!(residual <= goal) && pair > 0) return;
       if (!(residual <= goal)) lanczos_.give_up(linalg::StopReason::stalled, residual, goal, locked() + 1);
       values_.push_back(value);
@@ -108,6 +130,7 @@ class EigenSearch {
   double norm_;
   Lanczos<T> lanczos_;
   Tensor<T> image_;
+  double usual_row_;
   /// For each locked row: the matrix's eigenvalue, and the score of the operator's.
   std::vector<double> values_;
   std::vector<double> scores_;

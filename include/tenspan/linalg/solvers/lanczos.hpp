@@ -100,8 +100,12 @@ class Lanczos {
   }
 
   [[noreturn]] void give_up(linalg::StopReason reason, double residual, double goal, std::int64_t rows) const {
+    const char* const advice =
+        reason == linalg::StopReason::stalled && problem_.form != SpectralForm::squared
+            ? "; check that the matrix is symmetric, and give a sigma near the values that you want"
+            : "";
     refuse_to_converge(problem_.op, reason, iterations_, residual, goal,
-                       cloned(problem_.op, rows_before(rows).transpose()));
+                       cloned(problem_.op, rows_before(rows).transpose()), advice);
   }
 
  private:
