@@ -98,7 +98,7 @@ struct Binning {
   }
 
   TENSPAN_ANYWHERE void write(std::int64_t index, std::int64_t bin) const {
-    bins[index] = (values[index] >= edges[0]) & (values[index] <= edges[count]) ? bin : count;
+    bins[index] = ((values[index] >= edges[0]) & (values[index] <= edges[count])) ? bin : count;
   }
 
   /// The edges decide, since rounding may put the estimate on the wrong side of one.

@@ -73,10 +73,11 @@ void add_transforms(const Table& table) {
         const auto [frequencies, times, spectrum] = fft::stft(in.span(0), taper_of(in, options), options);
         return std::tuple(spectrum, frequencies, times);
       });
-  table.add<complexes>("Istft(spectrum, window?; " TENSPAN_SEGMENTS ") -> signal", "`fft::istft`", [](const auto& in) {
-    const fft::ShortTimeOptions options = short_time_options(in, 1);
-    return fft::istft(in.span(0), taper_of(in, options), options);
-  });
+  table.add<complexes>("Istft(spectrum, window?: any; " TENSPAN_SEGMENTS ") -> signal", "`fft::istft`",
+                       [](const auto& in) {
+                         const fft::ShortTimeOptions options = short_time_options(in, 1);
+                         return fft::istft(in.span(0), taper_of(in, options), options);
+                       });
 }
 
 template <class T>
