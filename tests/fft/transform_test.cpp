@@ -43,6 +43,12 @@ TEST(Fourier, TakesSeveralAxes) {
       holds(fft::irfft2(fft::rfft2(a, {.shape = {1, 3}}), {.shape = {1, 3}}), {2, 1, 3}, {1, 2, 0, 4, 8, 0}, rounded));
 }
 
+TEST(Fourier, WritesSeveralAxesIntoAnyOutput) {
+  Random random(4);
+  check(random, make_op<Pair, Pair>("fft2", [](const auto& out, const auto& a) { return fft::fft2(a, {}, out); }),
+        {{{2, 2}, {1, 2, 4, 8}}}, {{2, 2}, {15, -5, -9, 3}}, rounded);
+}
+
 TEST(Fourier, GivesTheRealSpectrumOfAHermitianSignal) {
   const auto half = make<Pair>({3}, {1, {2, 1}, 3});
   EXPECT_TRUE(holds(fft::hfft(half), {4}, {8, 0, 0, -4}, rounded));

@@ -49,19 +49,20 @@ class CosineLines {
         is_orthonormal_(is_orthonormal),
         table_(cached_plan<CosineTurns<T>>(op, shape[-1])),
         turns_(placed(TensorSpan<const T>(table_->data(), {2 * lines_.places()}), device)),
+        folded_(allocate_tensor<T, S>(op, shape, device)),
         spectra_(allocate_tensor<std::complex<T>, S>(op, shape.with(-1, lines_.places()), device)) {}
 
   void of_type_2(const TensorSpan<T, S>& target, const T* source) const {
-    each_stretch(FoldSamples<T, false>{lines_, target.data(), source});
-    transform_axis(op_, FourierKind::from_real, target.rank() - 1, 2 * scale_, spectra_.tensor_span(), target);
+    each_stretch(FoldSamples<T, false>{lines_, folded_.data(), source});
+    transform_axis(op_, FourierKind::from_real, target.rank() - 1, 2 * scale_, spectra_.tensor_span(),
+                   folded_.tensor_span());
     each_stretch(turning<false>(target.data(), std::numbers::sqrt2_v<T> / 2));
   }
 
   void of_type_3(const TensorSpan<T, S>& target, const T* source) const {
-    const auto folded = allocate_tensor<T, S>(op_, target.shape(), target.device());
     each_stretch(turning<true>(const_cast<T*>(source), std::numbers::sqrt2_v<T>));
-    transform_axis(op_, FourierKind::to_real, target.rank() - 1, scale_, folded.tensor_span(), spectra_.tensor_span());
-    each_stretch(FoldSamples<T, true>{lines_, target.data(), folded.data()});
+    transform_axis(op_, FourierKind::to_real, target.rank() - 1, scale_, folded_.tensor_span(), spectra_.tensor_span());
+    each_stretch(FoldSamples<T, true>{lines_, target.data(), folded_.data()});
   }
 
  private:
@@ -90,6 +91,7 @@ class CosineLines {
   bool is_orthonormal_;
   std::shared_ptr<const CosineTurns<T>> table_;
   Tensor<const T, Dense<S>> turns_;
+  Tensor<T, Dense<S>> folded_;
   Tensor<std::complex<T>, Dense<S>> spectra_;
 };
 

@@ -133,7 +133,13 @@ auto fourier_transform(const char* op, const A& a, const Out& out, const Options
   const FourierSteps steps(op, Kind, a.shape(), options...);
   const auto source = fitted<From>(op, a, steps.source_shape());
   const auto kernel = [&](const TensorSpan<To, space_t<A>>& target) {
-    if (!target.empty()) write_transform(steps, target, source.const_tensor_span());
+    const auto write = [&](const auto& span) { write_transform(steps, span, source.const_tensor_span()); };
+    if (target.empty()) return;
+    // On a device each axis takes scratch memory, and running out must not leave a given output half done.
+    if constexpr (is_into<Out> && Complex<To> && !HostAccessible<space_t<A>>) {
+      if (steps.axes.size() > 1) return produce_apart<To, space_t<A>>(op, target, write);
+    }
+    write(target);
   };
   return produce<To, space_t<A>>(op, out, steps.result_shape(),
                                  std::same_as<From, To> ? InPlace::allowed : InPlace::never, kernel,

@@ -15,8 +15,8 @@ public sealed class FourierTests : LeakChecked
         NativeTensor<double> x = new TensorRandom(17).Normal<double>([6, 131]);
         Tensor theirs = x.CopyToTorchTensor();
         FourierOptions both = new() { Axes = [0, 1], Shape = [8, 131], Norm = FourierNorm.Ortho };
-        Same(Theirs.fft(theirs), Fft(x));
-        Same(Theirs.fft(Theirs.fft(theirs), dim: 0), Fft(Fft(x), new() { Axes = [0] }));
+        Same(Theirs.fft_(theirs), Fft(x));
+        Same(Theirs.fft_(Theirs.fft_(theirs), dim: 0), Fft(Fft(x), new() { Axes = [0] }));
         Same(Theirs.rfftn(theirs, [8, 131], [0, 1], FFTNormType.Ortho), RealFft(x, both));
         Same(Theirs.ifft(Theirs.rfft(theirs)), InverseFft(RealFft(x)));
         Near(x.ToArray(), InverseRealFft(RealFft(x), new() { Shape = [131] }).ToArray(), 1e-12);
