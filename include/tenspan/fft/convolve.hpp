@@ -73,7 +73,7 @@ class SlidingSums {
   [[nodiscard]] Line samples_for(std::int64_t begin, std::int64_t sums) const {
     const std::int64_t start = first_ + begin - (taps_ - 1);
     const std::int64_t length = sums + taps_ - 1;
-    const Line present = signal_.slice(range(std::max<std::int64_t>(start, 0), start + length));
+    Line present = signal_.slice(range(std::max<std::int64_t>(start, 0), start + length));
     if (present.size() == length && present.is_contiguous()) return present;
     return among_zeros<T>(op_, present, std::max<std::int64_t>(-start, 0), length);
   }
