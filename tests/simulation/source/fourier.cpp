@@ -20,7 +20,7 @@ constexpr std::size_t work_area_bytes = 1000;
 struct Plan {
   int device;
   bool allocates = true;
-  cufftType type = {};
+  cufftType type = CUFFT_C2C;
   long long length = 0;
   long long lines = 0;
   cudaStream_t stream = nullptr;
@@ -95,7 +95,7 @@ cufftResult queued(const char* name, cufftHandle handle, cufftType type, void* i
   return fft_call(name, [&] {
     Plan& plan = plan_of(handle);
     const auto addresses = reinterpret_cast<std::uintptr_t>(input) | reinterpret_cast<std::uintptr_t>(output);
-    require(plan.type == type && plan.work != nullptr, CUFFT_INVALID_PLAN,
+    require(plan.type == type && plan.lines > 0 && plan.work != nullptr, CUFFT_INVALID_PLAN,
             "the plan is of another type, or has no work area");
     require(addresses % std::max(sizeof(From), sizeof(To)) == 0, CUFFT_INVALID_VALUE,
             "the data is not aligned as complex values");
