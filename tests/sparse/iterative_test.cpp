@@ -78,12 +78,19 @@ TEST(IterativeSolvers, MeetTheirTolerance) {
 
 class SmallSystem : public testing::Test {
  protected:
+  /// A test that is skipped for lack of a device is still constructed.
+  void SetUp() override {
+    dense = placed<float>(a);
+    sparse = ts::to_csr(dense);
+    side = placed<float>(b);
+  }
+
   MatrixMaker maker{DType::float32, 2};
   const Plain a = scattered(maker, 9, true);
   const Plain b = maker.random(9, 1);
-  const Tensor<float> dense = placed<float>(a);
-  const ts::Tensor<float, Csr> sparse = ts::to_csr(dense);
-  const Tensor<float> side = placed<float>(b);
+  Tensor<float> dense;
+  ts::Tensor<float, Csr> sparse;
+  Tensor<float> side;
 };
 
 TEST_F(SmallSystem, MayBeAnyLayoutOrACallable) {
