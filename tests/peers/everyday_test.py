@@ -227,7 +227,7 @@ class Histograms(Trials):
         self.refused("do not rise", "histogram_weighted", np.ones(2), np.array([2.0, 1]), np.ones(2))
         self.assertRaises(ValueError, np.histogram, [0, 5e-324], 3)
         self.refused("cannot tell 3 bins", "histogram", np.array([0, 5e-324]), 3)
-        self.same(ours("histogram", np.array([0, 5e-324, 1.5e-323]), 3)[0], np.array([1, 1, 1]))
+        self.assertEqual(ours("histogram", np.array([0, 5e-324, 1.5e-323]), 3)[0].tolist(), [1, 1, 1])
         self.assertEqual(ours("histogram", np.array([1, np.nan, 3]), 2)[0].tolist(), [1, 1])
 
     def test_digitize(self):
