@@ -11,7 +11,9 @@
 #include <vector>
 
 #include "tenspan/core/fourier_job.hpp"
+#include "tenspan/core/function_ref.hpp"
 #include "tenspan/cuda/kernels/launch.hpp"
+#include "tenspan/cuda/pool.hpp"
 
 namespace tenspan::detail::inline TENSPAN_BUILD::gpu {
 
