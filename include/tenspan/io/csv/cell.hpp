@@ -82,7 +82,8 @@ inline bool has_two_readings(std::string_view cell) {
 
 /// Sets `plain` to a cell that `is_number`, as `std::from_chars` takes it.
 inline void respell_number(std::string_view cell, char decimal, std::string& plain) {
-  plain.assign(cell.starts_with(typographic_minus) ? "-" : "");
+  plain.clear();
+  if (cell.starts_with(typographic_minus)) plain += '-';
   take_prefix(cell, {"+", typographic_minus});
   for (const char letter : cell) {
     if (letter == decimal) {
