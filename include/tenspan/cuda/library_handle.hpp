@@ -9,6 +9,17 @@
 
 namespace tenspan::detail {
 
+/// Calls `action`, and once more if it ran out of memory. A library allocates from the driver, and the pool may be
+/// keeping all the memory that is free.
+inline void with_room_for_library(int device, FunctionRef<void()> action) {
+  try {
+    action();
+  } catch (const AllocationError&) {
+    release_unused(device);
+    action();
+  }
+}
+
 /// A device's one handle of a `Library`, which has a type `Handle` and the functions `create` and `set_stream`.
 ///
 /// Streams can share it because each call brings its own scratch memory. A handle for each stream would make the end of
@@ -22,13 +33,7 @@ class LibraryHandle {
   static void use(int device, FunctionRef<void(Handle)> action) {
     const Queue queue(device);
     LibraryHandle& self = per_device<LibraryHandle>(device);
-    try {
-      self.open();
-    } catch (const AllocationError&) {
-      // The library allocates from the driver, and the pool may be keeping all the memory that is free.
-      release_unused(device);
-      self.open();
-    }
+    with_room_for_library(device, [&] { self.open(); });
     const std::lock_guard lock(self.mutex_);
     Library::set_stream(self.handle_, queue.stream());
     action(self.handle_);

@@ -23,6 +23,11 @@ consteval bool require_factorable() {
   return Factorable<T>;
 }
 
+/// For a matrix, or a batch of them.
+inline void require_equal_sides(const char* op, const Shape& shape) {
+  if (shape[-2] != shape[-1]) fail<ShapeError>("{}: the matrix of shape {} is not square", op, shape);
+}
+
 /// Whether an op runs only on the host.
 enum class Spaces : std::uint8_t { any, host };
 
@@ -49,9 +54,7 @@ class MatrixOperand {
   [[nodiscard]] std::int64_t shorter_side() const { return std::min(rows(), columns()); }
   [[nodiscard]] bool empty() const { return matrices_.count == 0 || shorter_side() == 0; }
 
-  void require_square() const {
-    if (rows() != columns()) fail<ShapeError>("{}: the matrix of shape {} is not square", op_, shape_);
-  }
+  void require_square() const { require_equal_sides(op_, shape_); }
 
   /// The batch's shape, followed by the extents.
   template <class... Extents>

@@ -12,6 +12,20 @@
 
 namespace tenspan::detail::inline TENSPAN_BUILD {
 
+/// Completes the spectra of real lines of odd length, which lie one in each lane.
+template <class T>
+void mirror_spectrum(T* points, std::int64_t length, std::int64_t lanes) {
+  std::fill_n(points + lanes, lanes, T(0));
+  for (std::int64_t index = 1; 2 * index < length; ++index) {
+    const T* const low = points + 2 * index * lanes;
+    T* const high = points + 2 * (length - index) * lanes;
+    for (std::int64_t lane = 0; lane < lanes; ++lane) {
+      high[lane] = low[lane];
+      high[lanes + lane] = -low[lanes + lane];
+    }
+  }
+}
+
 /// The lines of a job. Neighbours along one axis of the batch can share a group.
 template <class T>
 class FourierBatch {

@@ -51,7 +51,7 @@ class LineTransform {
   /// The target may be the source.
   void transform(T* target, const T* source) const {
     if (turns_ != nullptr) return job_.has_real_source() ? from_pairs(target, source) : to_pairs(target, source);
-    if (job_.has_real_target()) mirror(target);
+    if (job_.has_real_target()) mirror_spectrum(target, length_, 1);
     plan_->run(job_.op, target, source, batch_.sign(), batch_.factors());
   }
 
@@ -68,15 +68,6 @@ class LineTransform {
     pairs[1] = spectrum[2 * length_] - spectrum[0];
     pairs[0] = spectrum[2 * length_] + spectrum[0];
     plan_->run(job_.op, pairs, pairs, 1, batch_.factors());
-  }
-
-  /// Completes the spectrum of a real line of odd length.
-  void mirror(T* spectrum) const {
-    spectrum[1] = 0;
-    for (std::int64_t index = 1; 2 * index < length_; ++index) {
-      spectrum[2 * (length_ - index)] = spectrum[2 * index];
-      spectrum[2 * (length_ - index) + 1] = -spectrum[2 * index + 1];
-    }
   }
 
   const FourierBatch<T>& batch_;

@@ -44,7 +44,7 @@ class GroupTransform {
     loops_.gather(points, source, batch_.job.length() / 2 + 1, batch_.sign());
     if (turns_ != nullptr) return loops_.unpair_groups(points, nullptr, passes_.length, turns_->data());
     for (std::int64_t group = 0; group < points.count; ++group)
-      mirror(points.data + group * points.pitch * 2 * loops_.lanes);
+      mirror_spectrum(points.data + group * points.pitch * 2 * loops_.lanes, passes_.length, loops_.lanes);
   }
 
   void transform_and_write(const FourierLines<T>& target, const FourierGroups<T>& points) const {
@@ -53,20 +53,6 @@ class GroupTransform {
     loops_.transform(points, passes_);
     if (turns_ != nullptr) loops_.unpair_groups(points, passes_.places, passes_.length, turns_->data());
     loops_.scatter(target, points, passes_.places, batch_.job.length() / 2 + 1, batch_.factors());
-  }
-
-  /// Completes the spectrum of a real line of odd length.
-  void mirror(T* points) const {
-    const std::int64_t lanes = loops_.lanes;
-    std::fill_n(points + lanes, lanes, T(0));
-    for (std::int64_t index = 1; 2 * index < passes_.length; ++index) {
-      const T* const low = points + 2 * index * lanes;
-      T* const high = points + 2 * (passes_.length - index) * lanes;
-      for (std::int64_t lane = 0; lane < lanes; ++lane) {
-        high[lane] = low[lane];
-        high[lanes + lane] = -low[lanes + lane];
-      }
-    }
   }
 
   const FourierBatch<T>& batch_;

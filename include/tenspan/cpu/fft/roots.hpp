@@ -15,8 +15,7 @@ class RootsOfUnity {
  public:
   explicit RootsOfUnity(std::int64_t order)
       : order_(order),
-        shift_(static_cast<int>(std::bit_width(static_cast<std::uint64_t>(order))) / 2 - (order > 1 ? 1 : 0)) {
-    if (order <= 64) shift_ = 0;
+        shift_(order <= 64 ? 0 : static_cast<int>(std::bit_width(static_cast<std::uint64_t>(order))) / 2 - 1) {
     for (std::int64_t power = 0; power <= order / 2; power += std::int64_t{1} << shift_)
       coarse_.push_back(exactly(power));
     for (std::int64_t power = 0; power >> shift_ == 0; ++power) {

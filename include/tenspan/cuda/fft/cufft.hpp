@@ -13,7 +13,7 @@
 #include "tenspan/core/fourier_job.hpp"
 #include "tenspan/core/function_ref.hpp"
 #include "tenspan/cuda/kernels/launch.hpp"
-#include "tenspan/cuda/pool.hpp"
+#include "tenspan/cuda/library_handle.hpp"
 
 namespace tenspan::detail::inline TENSPAN_BUILD::gpu {
 
@@ -91,13 +91,8 @@ class CufftPlans {
       cufftDestroy(plans_.back().handle);
       plans_.pop_back();
     }
-    try {
-      return plans_.insert(plans_.end(), make(shape));
-    } catch (const AllocationError&) {
-      // The library allocates from the driver, and the pool may be keeping all the memory that is free.
-      release_unused(device);
-      return plans_.insert(plans_.end(), make(shape));
-    }
+    with_room_for_library(device, [&] { plans_.push_back(make(shape)); });
+    return plans_.end() - 1;
   }
 
   std::mutex mutex_;

@@ -48,7 +48,7 @@ inline void require_two_axes(const char* op, const Shape& shape) {
 
 inline void require_square_matrix(const char* op, const Shape& shape) {
   require_two_axes(op, shape);
-  if (shape[0] != shape[1]) fail<ShapeError>("{}: the matrix of shape {} is not square", op, shape);
+  require_equal_sides(op, shape);
 }
 
 template <class T, class S>

@@ -75,13 +75,13 @@ TENSPAN_INLINE FourierPoint<T> plus_scaled(FourierPoint<T> base, FourierPoint<T>
   return {multiply_add(value.reals, factor, base.reals), multiply_add(value.imaginaries, factor, base.imaginaries)};
 }
 
-template <class In, class Out>
-TENSPAN_INLINE void run_radix_4(const In& in, const Out& out) {
-  const auto even = both_of(in, 0, 2);
-  const auto odd = both_of(in, 1, 3);
-  out.put(0, even.sum + odd.sum);
-  out.put(2, even.sum - odd.sum);
-  put_turned(out, 1, 3, even.difference, odd.difference);
+template <class Points>
+TENSPAN_INLINE void run_radix_4(const Points& points) {
+  const auto even = both_of(points, 0, 2);
+  const auto odd = both_of(points, 1, 3);
+  points.put(0, even.sum + odd.sum);
+  points.put(2, even.sum - odd.sum);
+  put_turned(points, 1, 3, even.difference, odd.difference);
 }
 
 template <class In, class Out, class T = typename In::Real>
@@ -106,18 +106,18 @@ TENSPAN_INLINE void run_radix_8(const In& in, const Out& out) {
 }
 
 /// Points that are equally far from both ends share their cosines and sines. A `Radix` of 0 is any.
-template <int Radix, class In, class Out, class T>
-TENSPAN_INLINE void run_odd_radix(const In& in, const Out& out, std::int64_t given_radix, const T* roots) {
+template <int Radix, class Points, class T>
+TENSPAN_INLINE void run_odd_radix(const Points& points, std::int64_t given_radix, const T* roots) {
   const std::int64_t radix = Radix > 0 ? Radix : given_radix;
   SumAndDifference<T> pairs[static_cast<std::size_t>((Radix > 0 ? Radix : largest_radix) / 2)];
-  const FourierPoint<T> first = in.get(0);
+  const FourierPoint<T> first = points.get(0);
   FourierPoint<T> total = first;
   TENSPAN_UNROLL(3)
   for (std::int64_t pair = 0; pair < radix / 2; ++pair) {
-    pairs[pair] = both_of(in, pair + 1, radix - 1 - pair);
+    pairs[pair] = both_of(points, pair + 1, radix - 1 - pair);
     total = total + pairs[pair].sum;
   }
-  out.put(0, total);
+  points.put(0, total);
   TENSPAN_UNROLL(3)
   for (std::int64_t frequency = 1; frequency <= radix / 2; ++frequency) {
     FourierPoint<T> cosines = plus_scaled(first, pairs[0].sum, Batch<T>(roots[2 * frequency]));
@@ -129,22 +129,22 @@ TENSPAN_INLINE void run_odd_radix(const In& in, const Out& out, std::int64_t giv
       cosines = plus_scaled(cosines, pairs[pair].sum, Batch<T>(roots[2 * power]));
       sines = plus_scaled(sines, pairs[pair].difference, Batch<T>(roots[2 * power + 1]));
     }
-    put_turned(out, radix - frequency, frequency, cosines, sines);
+    put_turned(points, radix - frequency, frequency, cosines, sines);
   }
 }
 
-template <int Radix, class In, class Out, class T>
-TENSPAN_INLINE void run_butterfly(const In in, const Out out, const FourierPass<T>& pass) {
+template <int Radix, class Points, class T>
+TENSPAN_INLINE void run_butterfly(const Points points, const FourierPass<T>& pass) {
   if constexpr (Radix == 2) {
-    const auto both = both_of(in, 0, 1);
-    out.put(0, both.sum);
-    out.put(1, both.difference);
+    const auto both = both_of(points, 0, 1);
+    points.put(0, both.sum);
+    points.put(1, both.difference);
   } else if constexpr (Radix == 4) {
-    run_radix_4(in, out);
+    run_radix_4(points);
   } else if constexpr (Radix == 8) {
-    run_radix_8(in, out);
+    run_radix_8(points, points);
   } else {
-    run_odd_radix<Radix>(in, out, pass.radix, pass.roots);
+    run_odd_radix<Radix>(points, pass.radix, pass.roots);
   }
 }
 

@@ -7,11 +7,11 @@ template <int Radix, class T>
   const std::int64_t radix = Radix > 0 ? Radix : pass.radix;
   const std::int64_t stride = pass.span * point_size<T>;
   for (; blocks > 0; --blocks, points += radix * stride) {
-    run_butterfly<Radix>(ButterflyPoints<T>{points, stride}, ButterflyPoints<T>{points, stride}, pass);
+    run_butterfly<Radix>(ButterflyPoints<T>{points, stride}, pass);
     const T* twiddles = pass.twiddles;
     for (T* first = points + point_size<T>; first != points + stride;
          first += point_size<T>, twiddles += 2 * (radix - 1))
-      run_butterfly<Radix>(ButterflyPoints<T>{first, stride}, ButterflyPoints<T, true>{first, stride, twiddles}, pass);
+      run_butterfly<Radix>(ButterflyPoints<T, true>{first, stride, twiddles}, pass);
   }
 }
 
