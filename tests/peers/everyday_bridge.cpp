@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "tenspan/core/any_tensor.hpp"
+#include "tenspan/fft.hpp"
 #include "tenspan/linalg.hpp"
 #include "tenspan/tenspan.hpp"
 
@@ -185,6 +186,38 @@ void measure(Call& call, const ts::Tensor<const T>& a) {
   }
 }
 
+/// The numbers are the norm, and then a length and an axis for each transformed axis.
+template <class T>
+void transform_lines(Call& call, const ts::Tensor<const T>& a) {
+  ts::fft::Options options{.norm = static_cast<ts::fft::Norm>(call.whole(0))};
+  if (call.number_count > 1) options = {call.whole(1), call.whole(2), options.norm};
+  if (call.is("fft")) call.give(ts::fft::fft(a, options));
+  if (call.is("ifft")) call.give(ts::fft::ifft(a, options));
+  if (call.is("irfft")) call.give(ts::fft::irfft(a, options));
+  if (call.is("hfft")) call.give(ts::fft::hfft(a, options));
+  if constexpr (std::is_arithmetic_v<T>) {
+    if (call.is("rfft")) call.give(ts::fft::rfft(a, options));
+    if (call.is("ihfft")) call.give(ts::fft::ihfft(a, options));
+  }
+}
+
+/// The same for two axes, or for all.
+template <class T>
+void transform_axes(Call& call, const ts::Tensor<const T>& a) {
+  ts::fft::AxesOptions options{.norm = static_cast<ts::fft::Norm>(call.whole(0))};
+  if (call.number_count > 1) options = {{call.whole(1), call.whole(3)}, {call.whole(2), call.whole(4)}, options.norm};
+  if (call.is("fft2")) call.give(ts::fft::fft2(a, options));
+  if (call.is("ifft2")) call.give(ts::fft::ifft2(a, options));
+  if (call.is("irfft2")) call.give(ts::fft::irfft2(a, options));
+  if (call.is("fftn")) call.give(ts::fft::fftn(a, options));
+  if (call.is("ifftn")) call.give(ts::fft::ifftn(a, options));
+  if (call.is("irfftn")) call.give(ts::fft::irfftn(a, options));
+  if constexpr (std::is_arithmetic_v<T>) {
+    if (call.is("rfft2")) call.give(ts::fft::rfft2(a, options));
+    if (call.is("rfftn")) call.give(ts::fft::rfftn(a, options));
+  }
+}
+
 template <class T>
 void run_if_of_type(Call& call) {
   if (call.inputs[0]->dtype() != ts::dtype_of<T>) return;
@@ -192,6 +225,8 @@ void run_if_of_type(Call& call) {
   reduce_numbers(call, a);
   multiply(call, a);
   sample(call, a);
+  if (std::string_view(call.name).find("fft") != std::string_view::npos)
+    std::string_view(call.name).ends_with("fft") ? transform_lines(call, a) : transform_axes(call, a);
   if constexpr (std::is_arithmetic_v<T>) {
     reduce_in_order(call, a);
     count(call, a);

@@ -487,5 +487,34 @@ class Functions(Trials):
                 self.close(ours("erfinv", x), special.erfinv(wide(x)), a.dtype, 0, 4)
 
 
+class Spectra(Trials):
+    """Each spelling, with its defaults and with its options. tests/stress tries the lengths."""
+
+    def check(self, name, a, numbers=(), **options):
+        norm = self.between(0, 2)
+        expected = getattr(np.fft, name)(wide(a), norm=("backward", "ortho", "forward")[norm], **options)
+        dtype = np.result_type(mean_type(a), np.complex64 if expected.dtype.kind == "c" else np.float32)
+        self.close(ours(name, a, norm, *numbers), expected, dtype, abs(expected).max())
+
+    def names(self, suffix):
+        return [each + suffix for each in ("fft", "ifft", "irfft", *(("rfft",) if self.dtype in REALS else ()))]
+
+    def test_along_one_axis(self):
+        for _ in self.trials(NUMBERS, 20):
+            a = self.array(self.shape(1, 2))
+            length, axis = self.between(1, 40), self.between(-a.ndim, a.ndim - 1)
+            for name in (*self.names(""), "hfft", *(("ihfft",) if self.dtype in REALS else ())):
+                self.check(name, a)
+                self.check(name, a, (length, axis), n=length, axis=axis)
+
+    def test_along_several_axes(self):
+        for _ in self.trials(NUMBERS, 20):
+            a = self.array(self.shape(2, 2))
+            lengths, axes = self.random.integers(1, 20, 2).tolist(), self.random.permutation(a.ndim)[:2].tolist()
+            for name in (*self.names("2"), *self.names("n")):
+                self.check(name, a)
+                self.check(name, a, (lengths[0], axes[0], lengths[1], axes[1]), s=lengths, axes=axes)
+
+
 if __name__ == "__main__":
     unittest.main()
