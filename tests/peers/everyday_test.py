@@ -493,7 +493,8 @@ class Spectra(Trials):
     def check(self, name, a, numbers=(), **options):
         norm = self.between(0, 2)
         expected = getattr(np.fft, name)(wide(a), norm=("backward", "ortho", "forward")[norm], **options)
-        dtype = np.result_type(mean_type(a), np.complex64 if expected.dtype.kind == "c" else np.float32)
+        real = np.finfo(mean_type(a)).dtype
+        dtype = np.result_type(real, np.complex64) if expected.dtype.kind == "c" else real
         self.close(ours(name, a, norm, *numbers), expected, dtype, abs(expected).max())
 
     def names(self, suffix):
