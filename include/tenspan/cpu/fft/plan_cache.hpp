@@ -6,10 +6,9 @@
 #include <cstdint>
 #include <memory>
 #include <mutex>
-#include <new>
 #include <vector>
 
-#include "tenspan/core/error.hpp"
+#include "tenspan/core/lack_of_memory.hpp"
 #include "tenspan/core/platform.hpp"
 
 namespace tenspan::detail::inline TENSPAN_BUILD {
@@ -64,13 +63,11 @@ std::shared_ptr<const Plan> cached_plan(const char* op, std::int64_t length) {
   static char kind = 0;
   auto& cache = process_wide<PlanCache>();
   if (auto found = cache.find(&kind, length)) return std::static_pointer_cast<const Plan>(std::move(found));
-  try {
+  return naming_lack_of_memory(op, "the tables of this length", [&] {
     auto plan = std::make_shared<const Plan>(op, length);
     cache.keep({&kind, length, plan->bytes(), plan});
     return plan;
-  } catch (const std::bad_alloc&) {
-    fail<AllocationError>("{}: cannot allocate the tables for length {}", op, length);
-  }
+  });
 }
 
 }  // namespace tenspan::detail::inline TENSPAN_BUILD

@@ -22,7 +22,7 @@ class CholeskyAnalysis {
   explicit CholeskyAnalysis(const A& a) {
     using T = detail::factored_t<A>;
     constexpr const char* op = "CholeskyAnalysis";
-    nodes_ = detail::naming_lack_of_memory(op, [&] {
+    nodes_ = detail::naming_lack_of_memory(op, "the factors", [&] {
       auto rows = detail::square_rows<T, Host>(op, a);
       return detail::analyse_cholesky(rows);
     });

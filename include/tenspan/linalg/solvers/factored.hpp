@@ -4,9 +4,9 @@
 // may solve with one at the same time.
 
 #include <cstdint>
-#include <new>
 #include <utility>
 
+#include "tenspan/core/lack_of_memory.hpp"
 #include "tenspan/cpu/solvers/drivers.hpp"
 #include "tenspan/linalg/solvers/operator.hpp"
 
@@ -44,16 +44,6 @@ ValuedLines<T> square_rows(const char* op, const A& a) {
   }
 }
 
-/// Calls `work`, whose standard containers may run out of memory.
-template <class Work>
-auto naming_lack_of_memory(const char* op, const Work& work) {
-  try {
-    return work();
-  } catch (const std::bad_alloc&) {
-    fail<AllocationError>("{}: there is not enough memory for the factors", op);
-  }
-}
-
 inline void require_right_sides(std::int64_t rows, const Shape& shape) {
   if (shape.empty() || shape.size() > 2 || shape[0] != rows)
     fail<ShapeError>("solve: it needs a vector or a matrix of {} rows, but the shape is {}", rows, shape);
@@ -88,7 +78,7 @@ class SparseFactorisation {
   /// `factor` is given the matrix's rows.
   template <MatrixOfAnyLayout A>
   void factor_by(const char* op, const A& a, FunctionRef<SharedFactors<T>(const char*, ValuedLines<T>&)> factor) {
-    factors_ = naming_lack_of_memory(op, [&] {
+    factors_ = naming_lack_of_memory(op, "the factors", [&] {
       ValuedLines<T> rows = square_rows<T, S>(op, a);
       return factor(op, rows);
     });

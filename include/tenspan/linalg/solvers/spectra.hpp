@@ -111,7 +111,7 @@ linalg::EigenResult<real_t<T>, T> eigenpairs_of(const linalg::LinearOperator<T>&
   if (!std::isfinite(static_cast<real_t<T>>(*options.sigma))) fail<ValueError>("eigsh: sigma is {}", *options.sigma);
   if (options.which != linalg::Which::largest_magnitude) fail<ValueError>("eigsh: give sigma or which, not both");
   double norm = 0;
-  const SharedFactors<T> factors = naming_lack_of_memory("eigsh", [&] {
+  const SharedFactors<T> factors = naming_lack_of_memory("eigsh", "the factors", [&] {
     const ValuedLines<T> rows = rows_of();
     norm = largest_line_sum(rows);
     return factor_near(rows, *options.sigma, norm);
