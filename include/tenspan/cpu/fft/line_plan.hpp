@@ -41,6 +41,7 @@ class LinePlan {
         response_(padded > length ? split_.crossed_size() / 2 : 0) {
     if (padded == length) return;
     make_chirp(op, padded);
+    static_assert(2 * largest_radix > short_column * short_column, "the transposed split must have long columns");
     back_.emplace(op, split_.columns, split_.rows);
   }
 

@@ -101,6 +101,8 @@ struct FourierLoops {
   /// `gather`, `transform` and `cross` at once, for whole groups of columns that have `short_column` values, and no
   /// coarse twiddles.
   void (*cross_short)(const FourierGroups<T>& target, const FourierLines<const T>& lines, T sign, const T* twiddles);
+  /// The column of its group that `cross_short` has in a lane. Its twiddles are in that order.
+  int (*short_column_in)(int lane);
   /// Turns the transform of a real line's pairs into twice its spectrum. With no places, turns the conjugate of a
   /// spectrum into that of its pairs' transform.
   void (*unpair_groups)(const FourierGroups<T>& groups, const std::uint32_t* places, std::int64_t pairs,

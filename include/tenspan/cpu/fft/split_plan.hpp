@@ -65,7 +65,8 @@ class SplitPlan {
   [[nodiscard]] std::int64_t crossed_size() const { return 2 * padded_rows_ * padded_columns_; }
   [[nodiscard]] std::int64_t panel_size() const { return 2 * panel_ * rows; }
 
-  /// Crosses the columns. `transform(groups, first, count)` leaves the transforms of some of them in the groups.
+  /// Crosses columns that are not short. `transform(groups, first, count)` leaves the transforms of some of them in the
+  /// groups.
   void cross(const Team& team, T* crossed, T* panels, const auto& transform) const {
     for_each_panel(team, columns, [&](std::int64_t first, std::int64_t count, std::int64_t member) {
       const FourierGroups<T> groups{panels + member * panel_size(), groups_of(count), rows};
@@ -78,11 +79,10 @@ class SplitPlan {
     });
   }
 
-  /// The same for the columns of a line, whose imaginary parts are multiplied by `sign`.
+  /// The same for any columns of a line, whose imaginary parts are multiplied by `sign`.
   void cross_line(const Team& team, T* crossed, T* panels, const T* line, T sign) const {
     const FourierLines<const T> all{line, columns, 2, 2 * columns, 1};
-    if (rows == short_column && padded_rows_ == rows && padded_columns_ == columns && !is_factored())
-      return loops_.cross_short(crossed_rows(crossed, 0, rows), all, sign, fine_.data());
+    if (is_short()) return loops_.cross_short(crossed_rows(crossed, 0, rows), all, sign, fine_.data());
     cross(team, crossed, panels, [&](const FourierGroups<T>& groups, std::int64_t first, std::int64_t count) {
       loops_.gather(groups, all.part(first, count), rows, sign);
       loops_.transform(groups, down.passes());
@@ -111,6 +111,9 @@ class SplitPlan {
   const GroupPlan<T> along;
 
  private:
+  [[nodiscard]] bool is_short() const {
+    return rows == short_column && has_short_columns(rows * columns, loops_.lanes);
+  }
   [[nodiscard]] bool is_factored() const { return rows * columns > longest_unfactored; }
 
   [[nodiscard]] std::int64_t groups_of(std::int64_t lines) const {
@@ -132,8 +135,8 @@ class SplitPlan {
         const std::int64_t point = groups_of(first) * padded_rows_ + row;
         if (is_factored()) coarse_.set(point, root(row * first));
         if (is_factored() && first > 0) continue;
-        for (std::int64_t lane = 0; lane < std::min(lanes, columns - first); ++lane) {
-          const std::complex<double> twiddle = root(row * (first + lane));
+        for (int lane = 0; lane < std::min(lanes, columns - first); ++lane) {
+          const std::complex<double> twiddle = root(row * (first + (is_short() ? loops_.short_column_in(lane) : lane)));
           fine_.data()[2 * point * lanes + lane] = static_cast<T>(twiddle.real());
           fine_.data()[(2 * point + 1) * lanes + lane] = static_cast<T>(twiddle.imag());
         }

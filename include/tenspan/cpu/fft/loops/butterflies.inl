@@ -21,13 +21,13 @@ struct ButterflyPoints {
   const T* twiddles = nullptr;
 };
 
-/// The same in columns of interleaved values, to read.
+/// The same in columns of interleaved values, to read, with the columns in shuffled order.
 template <class T>
 struct ColumnSource {
   using Real = T;
 
   [[nodiscard]] TENSPAN_INLINE FourierPoint<T> get(std::int64_t index) const {
-    return with_sign(load_interleaved<Batch<T>>(first + index * stride), sign);
+    return with_sign(load_shuffled(first + index * stride), sign);
   }
 
   const T* first;

@@ -84,6 +84,19 @@ TENSPAN_INLINE ComplexLanes<V> load_interleaved(const T* source) {
   return value;
 }
 
+/// The same with no move between pieces, which leaves value `shuffled_value(lane)` in each lane.
+template <class T>
+TENSPAN_INLINE FourierPoint<T> load_shuffled(const T* source) {
+  FourierPoint<T> value = load_point(source);
+  rearrange_pair<&interleaved_origin<T, false, true>>(value.reals, value.imaginaries);
+  return value;
+}
+
+template <class T>
+constexpr int shuffled_value(int lane) {
+  return interleaved_origin<T, false, true>(lane) / 2;
+}
+
 template <bool Reversed = false, class V, class T>
 TENSPAN_INLINE void store_interleaved(T* target, ComplexLanes<V> value) {
   constexpr bool moves_pieces = is_batch<V> && has_two_pieces<T>;

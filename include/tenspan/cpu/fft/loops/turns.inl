@@ -3,11 +3,12 @@
 
 namespace tenspan::detail::TENSPAN_TARGET {
 
-template <class T>
+template <bool Shuffled = false, class T>
 TENSPAN_INLINE void store_transposed(T* target, LaneSquare<T>& square) {
   square.transpose();
   TENSPAN_UNROLL(16)
-  for (int row = 0; row < square.side; ++row) store(target + row * point_size<T>, square.rows[row]);
+  for (int row = 0; row < square.side; ++row)
+    store(target + (Shuffled ? shuffled_value<T>(row) : row) * point_size<T>, square.rows[row]);
 }
 
 template <bool Factored, class T>
@@ -66,14 +67,16 @@ void cross_short(const FourierGroups<T>& target, const FourierLines<const T>& li
   const auto [squares, square_count, pitch] = target;
   ColumnSource<T> in{lines.data, lines.step, sign};
   for (std::int64_t first = 0, count = lines.count; first < count; first += Squares::side, in.first += point_size<T>) {
+    // In a batch, the next line follows. The processor does not see it coming from these eight short runs.
+    prefetch_run<CacheLevel::second>(lines.data, short_column * (lines.step + 2 * first), short_column * point_size<T>);
     LaneSquare<T> reals[Squares::count]{};
     LaneSquare<T> imaginaries[Squares::count]{};
     run_radix_8(in, Squares{reals, imaginaries, twiddles + 2 * first * short_column});
     TENSPAN_UNROLL(8)
     for (std::size_t square = 0; square < Squares::count; ++square) {
       T* const points = squares + (static_cast<std::int64_t>(square) * pitch + first) * point_size<T>;
-      store_transposed(points, reals[square]);
-      store_transposed(points + Squares::side, imaginaries[square]);
+      store_transposed<true>(points, reals[square]);
+      store_transposed<true>(points + Squares::side, imaginaries[square]);
     }
   }
 }
