@@ -12,7 +12,9 @@ const Forms registration("SciPy", {{"load_matrix_market",
 const Forms tables("pandas",
                    {{"load_csv", python_expression("pd.read_csv(file).iat[0, 0]", "import pandas as pd")},
                     {"load_csv_decimal_comma",
-                     python_expression("pd.read_csv(file, sep=';', decimal=',').iat[0, 0]", "import pandas as pd")}});
+                     python_expression("pd.read_csv(file, sep=';', decimal=',').iat[0, 0]", "import pandas as pd")},
+                    {"load_csv_gzip",
+                     python_expression("pd.read_csv(file, compression='gzip').iat[0, 0]", "import pandas as pd")}});
 
 }  // namespace
 }  // namespace bench

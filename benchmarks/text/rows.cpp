@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <random>
 #include <string>
+#include <tenspan/io/compression/linked_codecs.hpp>
 #include <tenspan/io/text/writer.hpp>
 #include <utility>
 #include <vector>
@@ -68,7 +69,7 @@ void write_table(const std::filesystem::path& path, std::int64_t rows, std::int6
   std::mt19937_64 engine;
   std::normal_distribution<double> value(0, 100);
   const char separator = cells == Cells::spreadsheet ? ';' : ',';
-  tenspan::detail::TextWriter file("benchmark", path);
+  tenspan::detail::TextWriter file("benchmark", path, tenspan::detail::linked_codecs);
   for (std::int64_t column = 1; column <= columns; ++column)
     file.write('x', column, column < columns ? separator : '\n');
   for (std::int64_t cell = 1; cell <= rows * columns; ++cell) {
@@ -78,10 +79,14 @@ void write_table(const std::filesystem::path& path, std::int64_t rows, std::int6
   file.commit();
 }
 
-Case table(const std::string& name, const std::string& what, Cells cells) {
+Case table(const std::string& name, const std::string& what, Cells cells, bool is_gzip = false) {
   const auto sized = [&](std::int64_t rows, std::int64_t columns) {
-    Work work = reading("", [=](const Problem& problem) { write_table(problem.file, rows, columns, cells); });
-    work.operation = cells == Cells::spreadsheet ? "load_csv_decimal_comma" : "load_csv";
+    Work work = reading("", [=](const Problem& problem) {
+      const std::filesystem::path named = problem.file.string() + (is_gzip ? ".gz" : "");
+      write_table(named, rows, columns, cells);
+      std::filesystem::rename(named, problem.file);
+    });
+    work.operation = is_gzip ? "load_csv_gzip" : cells == Cells::spreadsheet ? "load_csv_decimal_comma" : "load_csv";
     work.title = "load CSV, " + text({rows, columns}) + ", " + what;
     // pandas does not round to the nearest double.
     work.tolerance = 1e-12;
@@ -94,7 +99,8 @@ std::vector<Case> cases() {
   std::vector<Case> all{table("csv_full", "17 digits", Cells::full),
                         table("csv_rounded", "two decimals", Cells::rounded),
                         table("csv_spreadsheet", "decimal commas and empty cells", Cells::spreadsheet),
-                        table("csv_whole", "whole numbers", Cells::whole)};
+                        table("csv_whole", "whole numbers", Cells::whole),
+                        table("csv_gzip", "two decimals, in gzip", Cells::rounded, true)};
   for (const auto& [name, order] : {std::pair{"mtx_by_column", Order::by_column}, {"mtx_shuffled", Order::shuffled}}) {
     all.push_back({name, generated(100'000, 1'000'000, order), generated(30'011, 900'001, order)});
   }

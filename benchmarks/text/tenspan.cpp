@@ -18,7 +18,8 @@ Trial load_csv(const Problem& problem) {
 
 const Forms registration("Tenspan", {{"load_matrix_market", load_matrix_market},
                                      {"load_csv", load_csv},
-                                     {"load_csv_decimal_comma", load_csv}});
+                                     {"load_csv_decimal_comma", load_csv},
+                                     {"load_csv_gzip", load_csv}});
 
 }  // namespace
 }  // namespace bench

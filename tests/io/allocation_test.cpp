@@ -61,5 +61,13 @@ TEST_F(RefusedAllocations, LoseNoCsvFile) {
               [&] { (void)ts::io::load_csv<float>(path); });
 }
 
+TEST_F(RefusedAllocations, LeakNothingOfACompressedCsvFile) {
+  const std::string packed = folder.path("table.csv.gz");
+  ts::io::save_csv(packed, matrix);
+  const auto load = [&] { (void)ts::io::load_csv<float>(packed); };
+  load();
+  EXPECT_GT(tenspan_test::refuse_each_allocation(load, [] {}), 0);
+}
+
 }  // namespace
 }  // namespace core_tests

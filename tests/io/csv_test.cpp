@@ -1,6 +1,7 @@
 #include "tenspan/io/csv.hpp"
 
 #include <cmath>
+#include <fstream>
 #include <limits>
 #include <map>
 
@@ -326,6 +327,31 @@ TEST_F(Csv, ReadsBackACompressedFile) {
   EXPECT_EQ(elements(load_csv<double>(packed).values), elements(values));
   EXPECT_EQ(elements(CsvReader<double>(packed).next(5000).value().values), elements(values));
   EXPECT_TRUE(refuses<ts::FileError>([&] { return load_csv<double>(packed, {.inflated_bytes = 1000}); }));
+}
+
+TEST_F(Csv, ReadsALongCompressedFileIntoOneBlockOfItsSize) {
+  const std::string packed = folder.path("table.csv.gz");
+  for (const ts::Shape& shape : {ts::Shape{30'001, 3}, ts::Shape{1 << 15, 1}, ts::Shape{3, 40'000}}) {
+    const auto values = numbered(shape);
+    save_csv(packed, values);
+    const tenspan_test::AllocationWatch watch;
+    const auto loaded = load_csv<std::int64_t>(packed, {.header = false}).values;
+    EXPECT_LE(watch.block_bytes(), values.size() * 8 + 256);
+    EXPECT_EQ(loaded.shape(), shape);
+    EXPECT_EQ(elements(loaded), elements(values));
+  }
+  EXPECT_EQ(shown(load_csv<double>(packed, {.columns = {1, 0}, .header = false, .max_rows = 2})), ": 1 0, 40001 40000");
+  EXPECT_EQ(load_csv<double>(packed, {.header = false, .max_rows = 0}).values.shape(), (ts::Shape{0, 40'000}));
+}
+
+TEST_F(Csv, BlamesDamageBeforeTheTextThatItMade) {
+  const std::string packed = folder.path("table.csv.gz");
+  ts::detail::TextWriter file("test", packed, ts::detail::linked_codecs);
+  for (int row = 0; row < 100'000; ++row) file.write(row, row == 50'000 ? ",?\n" : ",1\n");
+  file.commit();
+  EXPECT_TRUE(refuses<ts::FileError>([&] { return load_csv<double>(packed); }, "line 50001"));
+  std::fstream(packed, std::ios::in | std::ios::out | std::ios::binary).seekp(-8, std::ios::end) << "torn";
+  EXPECT_TRUE(refuses<ts::FileError>([&] { return load_csv<double>(packed); }, "damaged"));
 }
 
 TEST_F(Csv, KeepsTheOldFileIfASaveIsRefused) {

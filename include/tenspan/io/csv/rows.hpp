@@ -6,13 +6,16 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include "tenspan/core/tensor.hpp"
 #include "tenspan/io/csv/parser.hpp"
+#include "tenspan/io/csv/row_pieces.hpp"
 
 namespace tenspan {
 namespace io {
@@ -67,8 +70,12 @@ class CsvRows {
     rows_read_ = 0;
   }
 
-  /// All the rows. They are counted first, so that they are written only once, and into a block of their own size.
+  /// All the rows, in a block of their own size. They are counted first where that is cheap, and so written only once.
   [[gnu::noinline]] Tensor<T> read_all() {
+    if (parser_.text().source().is_compressed()) {
+      if (std::optional<Tensor<T>> rows = read_in_pieces()) return *std::move(rows);
+      parser_.rewind();
+    }
     const std::int64_t most = most_rows();
     parser_.rewind();
     return read(most, most);
@@ -97,6 +104,24 @@ class CsvRows {
       bytes += piece.size();
     }
     return std::min(std::min(lines, rows_within(bytes)) + 1, max_rows_);
+  }
+
+  /// Nothing for a file that is compressed far better than is usual. It may pass the limit on its contents, and a count
+  /// finds that out with no memory.
+  std::optional<Tensor<T>> read_in_pieces() {
+    const std::uint64_t most_bytes = 8 * parser_.text().source().likely_size();
+    RowPieces<T> pieces(parser_.text().context().c_str(), parser_.layout().width());
+    try {
+      while (pieces.rows() < max_rows_ && pieces.append([&](T* row) { return parser_.read_row(row); })) {
+        if (pieces.bytes() > most_bytes) return std::nullopt;
+      }
+    } catch (const FileError&) {
+      // Damage that garbles a row may show only at the checksum, and is then the cause to name.
+      parser_.rewind();
+      most_rows();
+      throw;
+    }
+    return std::move(pieces).join();
   }
 
   Tensor<T> read(std::int64_t most, std::int64_t capacity) {

@@ -34,17 +34,18 @@ class TextSource {
   }
 
   [[nodiscard]] const std::string& context() const { return file_.context(); }
+  [[nodiscard]] bool is_compressed() const { return make_codec_ != nullptr; }
 
   /// The length of the contents, or a guess at it if they are compressed.
   [[nodiscard]] std::uint64_t likely_size() const {
     constexpr std::uint64_t usual_growth = 8;
-    return file_.size() * (make_codec_ != nullptr ? usual_growth : 1);
+    return file_.size() * (is_compressed() ? usual_growth : 1);
   }
 
   /// Whether the contents are at least so long. To find out, it may unpack that much of them.
   [[nodiscard]] bool has_bytes(double wanted) const {
     if (static_cast<double>(file_.size()) >= wanted) return true;
-    if (make_codec_ == nullptr) return false;
+    if (!is_compressed()) return false;
     Unpacker contents(file_, make_codec_, inflated_bytes_);
     std::string piece(piece_bytes, '\0');
     while (const std::size_t count = contents.read(piece)) {
