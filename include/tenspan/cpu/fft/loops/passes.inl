@@ -58,17 +58,29 @@ void transform_points(const FourierGroups<T>& groups, const FourierPasses<T>& pa
     run_passes(groups.data + group * groups.pitch * point_size<T>, 1, passes.begin, passes.end);
 }
 
-/// A last pass of radix 8, straight to columns.
+template <class T>
+TENSPAN_INLINE void run_last_butterfly(const FourierLines<T>& lines, const FourierGroups<T>& groups,
+                                       const FourierPasses<T>& passes, PartFactors<T> factors, std::int64_t index,
+                                       std::int64_t group) {
+  const ButterflyPoints<T> in{groups.data + (group * groups.pitch + passes.places[index]) * point_size<T>,
+                              point_size<T>};
+  const ColumnTarget<T> out{lines.data + index * lines.step + group * point_size<T>, passes.length / 8 * lines.step,
+                            column_lead / 2 * lines.step, factors};
+  run_radix_8(in, out);
+}
+
+/// A last pass of radix 8, straight to columns. A short line has one group, and would feel the cost of an inner loop.
 template <class T>
 void run_last_pass(const FourierLines<T> lines, const FourierGroups<T> groups, const FourierPasses<T> passes,
                    PartFactors<T> factors) {
   const std::int64_t count = passes.length / 8;
+  if (groups.count == 1) {
+    for (std::int64_t index = 0; index < count; ++index) run_last_butterfly(lines, groups, passes, factors, index, 0);
+    return;
+  }
   for (std::int64_t index = 0; index < count; ++index) {
-    ButterflyPoints<T> in{groups.data + passes.places[index] * point_size<T>, point_size<T>};
-    ColumnTarget<T> out{lines.data + index * lines.step, count * lines.step, column_lead / 2 * lines.step, factors};
-    for (std::int64_t group = 0; group < groups.count;
-         ++group, in.first += groups.pitch * point_size<T>, out.first += point_size<T>)
-      run_radix_8(in, out);
+    for (std::int64_t group = 0; group < groups.count; ++group)
+      run_last_butterfly(lines, groups, passes, factors, index, group);
   }
 }
 
