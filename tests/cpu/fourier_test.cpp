@@ -31,8 +31,16 @@ TYPED_TEST(FourierLoops, TransformGroupsOfRowsAndOfColumns) {
 
 TYPED_TEST(FourierLoops, TransformSingleLines) {
   Random random(2);
-  for (const int64_t length : {105, 128, 131, 262, 360}) this->check_lines(random, 1, length, Arrangement::row_major);
+  for (const int64_t length : {105, 128, 131, 262, 360, 512})
+    this->check_lines(random, 1, length, Arrangement::row_major);
   this->check_lines(random, 1, 70, Arrangement::spread);
+}
+
+TYPED_TEST(FourierLoops, TransformLinesThatShareTheirRoom) {
+  Random random(3);
+  this->check_lines(random, 3, 262, Arrangement::row_major);
+  this->check_lines(random, 11, 131, Arrangement::column_major);
+  this->check_lines(random, 2, 262, Arrangement::spread);
 }
 
 TYPED_TEST(FourierLoops, TransformALongLineWithFactoredTwiddles) {

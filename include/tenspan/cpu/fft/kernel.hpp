@@ -27,8 +27,9 @@ bool goes_in_groups(const FourierBatch<T>& batch) {
   if (length <= 32) return true;
   const std::int64_t lines = batch.neighbours();
   if (length <= 256 || !batch.is_contiguous()) return 2 * lines >= lanes;
-  if (length >= 1024 && has_short_columns(length, lanes)) return false;
-  return 4 * lines >= 3 * round_up(lines, lanes) && length * lanes * static_cast<std::int64_t>(sizeof(T)) <= 128 << 10;
+  const std::int64_t group_bytes = 2 * length * lanes * static_cast<std::int64_t>(sizeof(T));
+  if ((length >= 1024 || group_bytes >= 64 << 10) && has_short_columns(length, lanes)) return false;
+  return 4 * lines >= 3 * round_up(lines, lanes) && group_bytes <= 256 << 10;
 }
 
 template <class T>

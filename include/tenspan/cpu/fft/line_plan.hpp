@@ -17,13 +17,28 @@ class LinePlan {
  public:
   LinePlan(const char* op, std::int64_t length) : LinePlan(op, length, split_length(length)) {}
 
+  /// The threads and the memory that transform a line. Short lines share one, since getting it is much of their time.
+  struct Room {
+    Room(const char* op, const LinePlan& plan)
+        : team(plan.split_.rows * plan.split_.columns >= fewest_for_threads / 4),
+          memory(op, plan.split_.crossed_size() + team.size() * plan.panel_size()),
+          crossed(memory.data()),
+          panels(crossed + plan.split_.crossed_size()) {
+      if (plan.back_) spare.emplace(op, plan.split_.crossed_size());
+    }
+
+    Team team;
+    Workspace<T> memory;
+    std::optional<Workspace<T>> spare;
+    T* crossed;
+    T* panels;
+  };
+
   /// Multiplies the source's imaginary parts by `sign`, and the result by the factors. The target may be the source.
-  void run(const char* op, T* target, const T* source, T sign, PartFactors<T> factors) const {
-    const Team team(split_.rows * split_.columns >= fewest_for_threads / 4);
-    if (back_) return convolve(op, team, target, source, sign, factors);
-    const Workspace<T> room(op, split_.crossed_size() + team.size() * split_.panel_size());
-    split_.cross_line(team, room.data(), room.data() + split_.crossed_size(), source, sign);
-    split_.finish(team, target, room.data(), factors);
+  void run(const Room& room, T* target, const T* source, T sign, PartFactors<T> factors) const {
+    if (back_) return convolve(room, target, source, sign, factors);
+    split_.cross_line(room.team, room.crossed, room.panels, source, sign);
+    split_.finish(room.team, target, room.crossed, factors);
   }
 
   [[nodiscard]] std::int64_t bytes() const {
@@ -41,11 +56,16 @@ class LinePlan {
         response_(padded > length ? split_.crossed_size() / 2 : 0) {
     if (padded == length) return;
     make_chirp(op, padded);
-    static_assert(2 * largest_radix > short_column * short_column, "the transposed split must have long columns");
+    static_assert(2 * (largest_radix + 2) - 1 > short_column(16) * short_column(16),
+                  "the transposed split must have long columns");
     back_.emplace(op, split_.columns, split_.rows);
   }
 
   static std::int64_t lanes() { return chosen<FourierLoops<T>>().lanes; }
+
+  [[nodiscard]] std::int64_t panel_size() const {
+    return std::max(split_.panel_size(), back_ ? back_->panel_size() : 0);
+  }
 
   /// Both extents of a convolution's split can fill their groups.
   static std::int64_t split_length(std::int64_t length) {
@@ -70,24 +90,21 @@ class LinePlan {
       if (index > 0) kernel.set(padded - index, std::conj(value));
     }
     const auto scale = static_cast<T>(1 / static_cast<double>(padded));
-    run(op, kernel.data(), kernel.data(), 1, {scale, scale});
+    run(Room(op, *this), kernel.data(), kernel.data(), 1, {scale, scale});
     chosen<FourierLoops<T>>().gather({response_.data(), divide_up(split_.rows, lanes()), split_.columns},
                                      {kernel.data(), split_.rows, 2, 2 * split_.rows, 1}, split_.columns, 1);
   }
 
   /// The rows that end the forward transform are the columns that begin the inverse, so they never leave their groups.
-  void convolve(const char* op, const Team& team, T* target, const T* source, T sign, PartFactors<T> factors) const {
+  void convolve(const Room& room, T* target, const T* source, T sign, PartFactors<T> factors) const {
     const FourierLoops<T>& loops = chosen<FourierLoops<T>>();
-    const std::int64_t size = split_.crossed_size();
-    const Workspace<T> one(op, size);
-    const Workspace<T> other(op, size);
-    const Workspace<T> panels(op, team.size() * std::max(split_.panel_size(), back_->panel_size()));
-    T* const first = one.data();
-    T* const second = other.data();
+    const Team& team = room.team;
+    T* const first = room.crossed;
+    T* const second = room.spare->data();
     loops.multiply(first, source, chirp_.data(), length_, sign, {1, 1});
-    std::fill(first + 2 * length_, first + size, T(0));
-    split_.cross_line(team, second, panels.data(), first, 1);
-    back_->cross(team, first, panels.data(), [&](const FourierGroups<T>& groups, std::int64_t row, std::int64_t count) {
+    std::fill(first + 2 * length_, first + split_.crossed_size(), T(0));
+    split_.cross_line(team, second, room.panels, first, 1);
+    back_->cross(team, first, room.panels, [&](const FourierGroups<T>& groups, std::int64_t row, std::int64_t count) {
       const FourierGroups<T> spectrum = split_.crossed_rows(second, row, count);
       loops.transform(spectrum, split_.along.passes());
       loops.filter(groups, spectrum, split_.along.passes(), response_.data() + 2 * row * split_.columns);

@@ -15,8 +15,8 @@ namespace tenspan::detail {
 /// The largest prime that a pass takes. Past it, Bluestein's method is quicker.
 inline constexpr std::int64_t largest_radix = 127;
 
-/// The length of the columns that one butterfly transforms.
-inline constexpr std::int64_t short_column = 8;
+/// The length of the columns that one butterfly transforms. Its results must fill squares of lanes.
+constexpr int short_column(std::int64_t lanes) { return lanes > 8 ? 16 : 8; }
 
 /// Cuts each block of `radix * span` points into `radix` transforms of `span` points, in place.
 template <class T>

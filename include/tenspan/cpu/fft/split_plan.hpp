@@ -18,12 +18,12 @@ inline constexpr std::int64_t longest_unfactored = 1 << 14;
 
 /// Whether a length splits into columns that `cross_short` takes.
 inline bool has_short_columns(std::int64_t length, std::int64_t lanes) {
-  return lanes <= short_column && length <= longest_unfactored && length % (short_column * lanes) == 0;
+  return length <= longest_unfactored && length % (short_column(lanes) * lanes) == 0;
 }
 
 /// The rows of such a split, or else of the cheapest that is not far from square.
 inline std::int64_t best_rows(std::int64_t length, std::int64_t lanes) {
-  if (has_short_columns(length, lanes)) return short_column;
+  if (has_short_columns(length, lanes)) return short_column(lanes);
   // Lines that leave a group unfilled are moved singly.
   const auto cost_of = [lanes](std::int64_t lines, std::int64_t each) {
     return each * (divide_up(lines, lanes) * (Radices(each).cost() + 8) + 2 * (lines % lanes));
@@ -112,7 +112,7 @@ class SplitPlan {
 
  private:
   [[nodiscard]] bool is_short() const {
-    return rows == short_column && has_short_columns(rows * columns, loops_.lanes);
+    return rows == short_column(loops_.lanes) && has_short_columns(rows * columns, loops_.lanes);
   }
   [[nodiscard]] bool is_factored() const { return rows * columns > longest_unfactored; }
 

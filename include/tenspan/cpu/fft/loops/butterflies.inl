@@ -75,13 +75,13 @@ TENSPAN_INLINE FourierPoint<T> plus_scaled(FourierPoint<T> base, FourierPoint<T>
   return {multiply_add(value.reals, factor, base.reals), multiply_add(value.imaginaries, factor, base.imaginaries)};
 }
 
-template <class Points>
-TENSPAN_INLINE void run_radix_4(const Points& points) {
-  const auto even = both_of(points, 0, 2);
-  const auto odd = both_of(points, 1, 3);
-  points.put(0, even.sum + odd.sum);
-  points.put(2, even.sum - odd.sum);
-  put_turned(points, 1, 3, even.difference, odd.difference);
+template <class In, class Out>
+TENSPAN_INLINE void run_radix_4(const In& in, const Out& out) {
+  const auto even = both_of(in, 0, 2);
+  const auto odd = both_of(in, 1, 3);
+  out.put(0, even.sum + odd.sum);
+  out.put(2, even.sum - odd.sum);
+  put_turned(out, 1, 3, even.difference, odd.difference);
 }
 
 template <class In, class Out, class T = typename In::Real>
@@ -103,6 +103,58 @@ TENSPAN_INLINE void run_radix_8(const In& in, const Out& out) {
              plus_scaled(second.difference, across, root_half));
   put_turned(out, 5, 3, plus_scaled(zeroth.difference, along, -root_half),
              plus_scaled(second.difference, across, -root_half));
+}
+
+/// Points in registers.
+template <class T>
+struct HeldPoints {
+  using Real = T;
+
+  [[nodiscard]] TENSPAN_INLINE FourierPoint<T> get(std::int64_t index) const { return points[index]; }
+
+  FourierPoint<T> points[8];
+};
+
+/// Every other result of a butterfly, from `first` on.
+template <class Out, class T>
+struct EveryOther {
+  TENSPAN_INLINE void put(std::int64_t index, FourierPoint<T> value) const { out.put(first + 2 * index, value); }
+
+  const Out& out;
+  std::int64_t first;
+};
+
+/// A step of radix 2, and then two butterflies of radix 8.
+template <class In, class Out, class T = typename In::Real>
+TENSPAN_INLINE void run_radix_16(const In& in, const Out& out) {
+  constexpr double cosines[] = {1, 0.92387953251128675613, 0.70710678118654752440, 0.38268343236508977173, 0};
+  HeldPoints<T> sums;
+  HeldPoints<T> differences;
+  TENSPAN_UNROLL(8)
+  for (int index = 0; index < 8; ++index) {
+    const auto [sum, difference] = both_of(in, index, index + 8);
+    const FourierPoint<T> root{Batch<T>(static_cast<T>(index < 4 ? cosines[index] : -cosines[8 - index])),
+                               Batch<T>(static_cast<T>(-cosines[index < 4 ? 4 - index : index - 4]))};
+    sums.points[index] = sum;
+    differences.points[index] = index == 0 ? difference : product_of(difference, root);
+  }
+  run_radix_8(sums, EveryOther<Out, T>{out, 0});
+  run_radix_8(differences, EveryOther<Out, T>{out, 1});
+}
+
+template <int Radix, class In, class Out>
+TENSPAN_INLINE void run_power_of_two(const In& in, const Out& out) {
+  if constexpr (Radix == 2) {
+    const auto both = both_of(in, 0, 1);
+    out.put(0, both.sum);
+    out.put(1, both.difference);
+  } else if constexpr (Radix == 4) {
+    run_radix_4(in, out);
+  } else if constexpr (Radix == 8) {
+    run_radix_8(in, out);
+  } else {
+    run_radix_16(in, out);
+  }
 }
 
 /// Points that are equally far from both ends share their cosines and sines. A `Radix` of 0 is any.
@@ -135,14 +187,8 @@ TENSPAN_INLINE void run_odd_radix(const Points& points, std::int64_t given_radix
 
 template <int Radix, class Points, class T>
 TENSPAN_INLINE void run_butterfly(const Points points, const FourierPass<T>& pass) {
-  if constexpr (Radix == 2) {
-    const auto both = both_of(points, 0, 1);
-    points.put(0, both.sum);
-    points.put(1, both.difference);
-  } else if constexpr (Radix == 4) {
-    run_radix_4(points);
-  } else if constexpr (Radix == 8) {
-    run_radix_8(points, points);
+  if constexpr (Radix > 0 && Radix % 2 == 0) {
+    run_power_of_two<Radix>(points, points);
   } else {
     run_odd_radix<Radix>(points, pass.radix, pass.roots);
   }

@@ -58,40 +58,42 @@ void transform_points(const FourierGroups<T>& groups, const FourierPasses<T>& pa
     run_passes(groups.data + group * groups.pitch * point_size<T>, 1, passes.begin, passes.end);
 }
 
-template <class T>
+template <int Radix, class T>
 TENSPAN_INLINE void run_last_butterfly(const FourierLines<T>& lines, const FourierGroups<T>& groups,
                                        const FourierPasses<T>& passes, PartFactors<T> factors, std::int64_t index,
                                        std::int64_t group) {
   const ButterflyPoints<T> in{groups.data + (group * groups.pitch + passes.places[index]) * point_size<T>,
                               point_size<T>};
-  const ColumnTarget<T> out{lines.data + index * lines.step + group * point_size<T>, passes.length / 8 * lines.step,
+  const ColumnTarget<T> out{lines.data + index * lines.step + group * point_size<T>, passes.length / Radix * lines.step,
                             column_lead / 2 * lines.step, factors};
-  run_radix_8(in, out);
+  run_power_of_two<Radix>(in, out);
 }
 
-/// A last pass of radix 8, straight to columns. A short line has one group, and would feel the cost of an inner loop.
-template <class T>
+/// A last pass, straight to columns. A short line has one group, and would feel the cost of an inner loop.
+template <int Radix, class T>
 void run_last_pass(const FourierLines<T> lines, const FourierGroups<T> groups, const FourierPasses<T> passes,
                    PartFactors<T> factors) {
-  const std::int64_t count = passes.length / 8;
+  const std::int64_t count = passes.length / Radix;
   if (groups.count == 1) {
-    for (std::int64_t index = 0; index < count; ++index) run_last_butterfly(lines, groups, passes, factors, index, 0);
+    for (std::int64_t index = 0; index < count; ++index)
+      run_last_butterfly<Radix>(lines, groups, passes, factors, index, 0);
     return;
   }
   for (std::int64_t index = 0; index < count; ++index) {
     for (std::int64_t group = 0; group < groups.count; ++group)
-      run_last_butterfly(lines, groups, passes, factors, index, group);
+      run_last_butterfly<Radix>(lines, groups, passes, factors, index, group);
   }
 }
 
 template <class T>
 void transform_into(const FourierLines<T>& lines, const FourierGroups<T>& groups, const FourierPasses<T>& passes,
                     PartFactors<T> factors) {
+  const std::int64_t last_radix = passes.length > 1 ? passes.end[-1].radix : 1;
   const bool writes_itself =
-      passes.length > 1 && passes.end[-1].radix == 8 && lines.imaginary == 1 && column_groups(lines) == groups.count;
+      (last_radix == 4 || last_radix == 8) && lines.imaginary == 1 && column_groups(lines) == groups.count;
   transform_points<T>(groups, {passes.length, passes.begin, passes.end - (writes_itself ? 1 : 0), passes.places});
-  writes_itself ? run_last_pass(lines, groups, passes, factors)
-                : scatter_points(lines, groups, passes.places, passes.length, factors);
+  if (!writes_itself) return scatter_points(lines, groups, passes.places, passes.length, factors);
+  (last_radix == 4 ? run_last_pass<4, T> : run_last_pass<8, T>)(lines, groups, passes, factors);
 }
 
 }  // namespace tenspan::detail::TENSPAN_TARGET

@@ -40,12 +40,12 @@ TENSPAN_INLINE ComplexLanes<V> with_sign(ComplexLanes<V> value, lane_t<V> sign) 
 template <class T>
 inline constexpr bool has_two_pieces = register_lanes<T> == 2 * piece_lanes<T>;
 
-/// Where each lane of two registers comes from when values are split into their parts, or joined from them. With two
-/// pieces, that is done in each.
-template <class T, bool Reversed, bool Splitting>
+/// Where each lane of two registers comes from when values are split into their parts, or joined from them. That may be
+/// done in each piece alone.
+template <class T, bool Reversed, bool Splitting, bool InPieces = has_two_pieces<T>>
 constexpr int interleaved_origin(int position) {
   constexpr int lanes = register_lanes<T>;
-  constexpr int width = has_two_pieces<T> ? piece_lanes<T> : lanes;
+  constexpr int width = InPieces ? piece_lanes<T> : lanes;
   const int place = position / lanes * width + position % width;
   const int value = Splitting ? place % width : place / 2;
   const int ordered = Reversed ? width - 1 - value : value;
@@ -53,14 +53,12 @@ constexpr int interleaved_origin(int position) {
   return origin / width * lanes + position % lanes / width * width + origin % width;
 }
 
-/// Where it comes from when the second block of the first register changes places with the first block of the second,
-/// and so on.
-template <class T, int Block>
-constexpr int swapped_origin(int position) {
+/// Where it comes from when the first register takes the even pieces of both, and the second the odd ones.
+template <class T>
+constexpr int dealt_origin(int position) {
   constexpr int lanes = register_lanes<T>;
-  const bool in_second = position >= lanes;
-  if (in_second == (position % lanes / Block % 2 == 1)) return position;
-  return in_second ? position - lanes + Block : position + lanes - Block;
+  constexpr int width = piece_lanes<T>;
+  return (position % lanes / width * 2 + position / lanes) * width + position % width;
 }
 
 /// Two registers, rearranged in place.
@@ -88,20 +86,20 @@ TENSPAN_INLINE ComplexLanes<V> load_interleaved(const T* source) {
 template <class T>
 TENSPAN_INLINE FourierPoint<T> load_shuffled(const T* source) {
   FourierPoint<T> value = load_point(source);
-  rearrange_pair<&interleaved_origin<T, false, true>>(value.reals, value.imaginaries);
+  rearrange_pair<&interleaved_origin<T, false, true, true>>(value.reals, value.imaginaries);
   return value;
 }
 
 template <class T>
 constexpr int shuffled_value(int lane) {
-  return interleaved_origin<T, false, true>(lane) / 2;
+  return interleaved_origin<T, false, true, true>(lane) / 2;
 }
 
 template <bool Reversed = false, class V, class T>
 TENSPAN_INLINE void store_interleaved(T* target, ComplexLanes<V> value) {
   constexpr bool moves_pieces = is_batch<V> && has_two_pieces<T>;
   if constexpr (is_batch<V>) rearrange_pair<&interleaved_origin<T, Reversed, false>>(value.reals, value.imaginaries);
-  if constexpr (moves_pieces) rearrange_pair<&swapped_origin<T, piece_lanes<T>>>(value.reals, value.imaginaries);
+  if constexpr (moves_pieces) rearrange_pair<&dealt_origin<T>>(value.reals, value.imaginaries);
   store(target, Reversed && moves_pieces ? value.imaginaries : value.reals);
   store(target + lanes_of<V>, Reversed && moves_pieces ? value.reals : value.imaginaries);
 }
@@ -138,8 +136,8 @@ struct LaneSquare {
         rows[row + 1] = second;
       }
     }
-    if constexpr (side > piece_lanes<T>) rearrange_pairs<piece_lanes<T>, &swapped_origin<T, piece_lanes<T>>>(rows);
-    if constexpr (side > 2 * piece_lanes<T>) rearrange_pairs<side / 2, &swapped_origin<T, side / 2>>(rows);
+    if constexpr (side > piece_lanes<T>) rearrange_pairs<piece_lanes<T>, &dealt_origin<T>>(rows);
+    if constexpr (side > 2 * piece_lanes<T>) rearrange_pairs<side / 2, &dealt_origin<T>>(rows);
   }
 
   Batch<T> rows[static_cast<std::size_t>(side)];

@@ -48,7 +48,7 @@ void cross_points(const FourierGroups<T>& target, const FourierGroups<T>& groups
 template <class T>
 struct ButterflySquares {
   static constexpr int side = register_lanes<T>;
-  static constexpr std::size_t count = (short_column + side - 1) / side;
+  static constexpr std::size_t count = short_column(side) / side;
 
   TENSPAN_INLINE void put(std::int64_t index, FourierPoint<T> value) const {
     if (index > 0) value = product_of(value, load_point(twiddles + index * point_size<T>));
@@ -64,14 +64,17 @@ struct ButterflySquares {
 template <class T>
 void cross_short(const FourierGroups<T>& target, const FourierLines<const T>& lines, T sign, const T* twiddles) {
   using Squares = ButterflySquares<T>;
+  constexpr int height = short_column(Squares::side);
   const auto [squares, square_count, pitch] = target;
   ColumnSource<T> in{lines.data, lines.step, sign};
   for (std::int64_t first = 0, count = lines.count; first < count; first += Squares::side, in.first += point_size<T>) {
     // In a batch, the next line follows. The processor does not see it coming from these eight short runs.
-    prefetch_run<CacheLevel::second>(lines.data, short_column * (lines.step + 2 * first), short_column * point_size<T>);
+    // Twice as many requests at once cost more than they save.
+    if constexpr (height == 8)
+      prefetch_run<CacheLevel::second>(lines.data, height * (lines.step + 2 * first), height * point_size<T>);
     LaneSquare<T> reals[Squares::count]{};
     LaneSquare<T> imaginaries[Squares::count]{};
-    run_radix_8(in, Squares{reals, imaginaries, twiddles + 2 * first * short_column});
+    run_power_of_two<height>(in, Squares{reals, imaginaries, twiddles + 2 * first * height});
     TENSPAN_UNROLL(8)
     for (std::size_t square = 0; square < Squares::count; ++square) {
       T* const points = squares + (static_cast<std::int64_t>(square) * pitch + first) * point_size<T>;
