@@ -350,8 +350,10 @@ TEST_F(Csv, BlamesDamageBeforeTheTextThatItMade) {
   for (int row = 0; row < 100'000; ++row) file.write(row, row == 50'000 ? ",?\n" : ",1\n");
   file.commit();
   EXPECT_TRUE(refuses<ts::FileError>([&] { return load_csv<double>(packed); }, "line 50001"));
+  EXPECT_TRUE(refuses<ts::TypeError>([&] { return load_csv<std::int16_t>(packed); }, "line 32769"));
   std::fstream(packed, std::ios::in | std::ios::out | std::ios::binary).seekp(-8, std::ios::end) << "torn";
   EXPECT_TRUE(refuses<ts::FileError>([&] { return load_csv<double>(packed); }, "damaged"));
+  EXPECT_TRUE(refuses<ts::FileError>([&] { return load_csv<std::int16_t>(packed); }, "damaged"));
 }
 
 TEST_F(Csv, KeepsTheOldFileIfASaveIsRefused) {

@@ -115,7 +115,7 @@ class CsvRows {
       while (pieces.rows() < max_rows_ && pieces.append([&](T* row) { return parser_.read_row(row); })) {
         if (pieces.bytes() > most_bytes) return std::nullopt;
       }
-    } catch (const FileError&) {
+    } catch (const Error&) {
       // Damage that garbles a row may show only at the checksum, and is then the cause to name.
       parser_.rewind();
       most_rows();
