@@ -51,6 +51,7 @@ class SplitPlan {
         down(op, rows),
         along(op, columns),
         loops_(chosen<FourierLoops<T>>()),
+        is_short_(rows == short_column(loops_.lanes) && has_short_columns(rows * columns, loops_.lanes)),
         padded_rows_(round_up(rows, loops_.lanes)),
         padded_columns_(round_up(columns, loops_.lanes)),
         panel_(groups_together<T>(std::max(rows, columns), loops_.lanes) * loops_.lanes),
@@ -82,7 +83,7 @@ class SplitPlan {
   /// The same for any columns of a line, whose imaginary parts are multiplied by `sign`.
   void cross_line(const Team& team, T* crossed, T* panels, const T* line, T sign) const {
     const FourierLines<const T> all{line, columns, 2, 2 * columns, 1};
-    if (is_short()) return loops_.cross_short(crossed_rows(crossed, 0, rows), all, sign, fine_.data());
+    if (is_short_) return loops_.cross_short(crossed_rows(crossed, 0, rows), all, sign, fine_.data());
     cross(team, crossed, panels, [&](const FourierGroups<T>& groups, std::int64_t first, std::int64_t count) {
       loops_.gather(groups, all.part(first, count), rows, sign);
       loops_.transform(groups, down.passes());
@@ -111,9 +112,6 @@ class SplitPlan {
   const GroupPlan<T> along;
 
  private:
-  [[nodiscard]] bool is_short() const {
-    return rows == short_column(loops_.lanes) && has_short_columns(rows * columns, loops_.lanes);
-  }
   [[nodiscard]] bool is_factored() const { return rows * columns > longest_unfactored; }
 
   [[nodiscard]] std::int64_t groups_of(std::int64_t lines) const {
@@ -136,7 +134,7 @@ class SplitPlan {
         if (is_factored()) coarse_.set(point, root(row * first));
         if (is_factored() && first > 0) continue;
         for (int lane = 0; lane < std::min(lanes, columns - first); ++lane) {
-          const std::complex<double> twiddle = root(row * (first + (is_short() ? loops_.short_column_in(lane) : lane)));
+          const std::complex<double> twiddle = root(row * (first + (is_short_ ? loops_.short_column_in(lane) : lane)));
           fine_.data()[2 * point * lanes + lane] = static_cast<T>(twiddle.real());
           fine_.data()[(2 * point + 1) * lanes + lane] = static_cast<T>(twiddle.imag());
         }
@@ -145,6 +143,7 @@ class SplitPlan {
   }
 
   const FourierLoops<T>& loops_;
+  bool is_short_;
   std::int64_t padded_rows_;
   std::int64_t padded_columns_;
   /// The lines that are worked on together.
