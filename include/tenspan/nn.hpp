@@ -1,9 +1,10 @@
 #pragma once
 
-// Layers for inference, with all of tenspan.hpp. Shapes and the order of gates are PyTorch's.
+// Layers, with all of tenspan.hpp. Shapes and the order of gates are PyTorch's.
 
 #include "tenspan/nn/activations.hpp"
 #include "tenspan/nn/attention.hpp"
+#include "tenspan/nn/batch_statistics.hpp"
 #include "tenspan/nn/conv.hpp"
 #include "tenspan/nn/conv_transpose.hpp"
 #include "tenspan/nn/linear.hpp"

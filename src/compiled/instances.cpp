@@ -3,6 +3,8 @@
 
 #define TENSPAN_DEFINES_SHARED 1
 
+#include "tenspan/cpu/layers/gradients/conv_weight.hpp"
+#include "tenspan/cpu/layers/gradients/max_pool.hpp"
 #include "tenspan/fft.hpp"
 #include "tenspan/io/csv.hpp"
 #include "tenspan/io/libsvm.hpp"

@@ -1,6 +1,8 @@
 #include "rows.hpp"
 #include "tenspan/cpu/layers/attention.hpp"
 #include "tenspan/cpu/layers/conv.hpp"
+#include "tenspan/cpu/layers/gradients/activation.hpp"
+#include "tenspan/cpu/layers/gradients/normalise.hpp"
 #include "tenspan/cpu/layers/normalise.hpp"
 #include "tenspan/cpu/layers/pool.hpp"
 #include "tenspan/cpu/layers/recurrent.hpp"
@@ -14,7 +16,7 @@ namespace {
   each_type(CompiledFloats{}, []<class T> {
     provide<PlaneLoops<T>, TileLoop<T>, ActivationLoop<T>, DepthwiseLoops<T>, WinogradLoops<T>, PoolLoops<T>,
             AttentionLoops<T>, NormalisationLoop<T>, ResampleLoop<T>, CellLoop<CellKind::lstm, T>,
-            CellLoop<CellKind::gru, T>, CellLoop<CellKind::plain, T>>();
+            CellLoop<CellKind::gru, T>, CellLoop<CellKind::plain, T>, SlopeLoop<T>, NormGradientLoop<T>>();
   });
 }
 

@@ -2,6 +2,7 @@
 
 // A window that slides over one to three axes, as convolution and pooling have. Missing axes come first, of extent 1.
 
+#include <algorithm>
 #include <cstdint>
 
 #include "tenspan/core/span.hpp"
@@ -17,6 +18,19 @@ struct WindowAxis {
   }
 
   [[nodiscard]] bool reads_padding() const { return padding > 0 || position(output - 1, kernel - 1) >= input; }
+
+  struct Places {
+    std::int64_t first;
+    std::int64_t end;
+  };
+
+  /// The places at which a tap lies inside the input.
+  [[nodiscard]] Places places_inside(std::int64_t tap) const {
+    const auto short_of = [&](std::int64_t limit) {
+      return std::min(divide_up(std::max<std::int64_t>(limit - position(0, tap), 0), stride), output);
+    };
+    return {short_of(0), short_of(input)};
+  }
 
   /// The taps that an average at this place divides by.
   [[nodiscard]] TENSPAN_HOST_DEVICE std::int64_t counted_taps(std::int64_t place, bool counts_padding) const {

@@ -1,6 +1,6 @@
 #pragma once
 
-// Normalisations, for inference. Each computes `(x - mean) / sqrt(variance + epsilon) * weight + bias`, and may write
+// Normalisations. Each computes `(x - mean) / sqrt(variance + epsilon) * weight + bias`, and may write
 // over its input.
 
 #include <cmath>

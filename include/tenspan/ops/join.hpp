@@ -74,7 +74,8 @@ auto join_with_rank(const char* op, const Operands& operands, std::int64_t rank,
 
 /// An item of a list whose tensors have several types, which is an error.
 struct MixedOperand {
-  template <DenseOperand A>
+  template <class A>
+    requires DenseOperand<A> || requires(const A& variable) { variable.value().layout(); }
   MixedOperand(const A& /*operand*/) {}
 };
 
@@ -82,7 +83,7 @@ template <class Out>
 auto refuse_mixed_list() {
   static_assert(never<Out>,
                 "the listed tensors have different types: convert with astype or to<Space>, or name their common type, "
-                "as in concatenate<Tensor<const float>>({a, b})");
+                "as in concatenate<Tensor<const float>>({a, b}); beside variables, write detach(tensor)");
   return placeholder<Tensor<float>, Out>();
 }
 

@@ -7,6 +7,7 @@
 #include "tenspan/core/list.hpp"
 #include "tenspan/core/overlap.hpp"
 #include "tenspan/core/span.hpp"
+#include "tenspan/core/write_watcher.hpp"
 
 namespace tenspan::detail {
 
@@ -40,7 +41,8 @@ TENSPAN_INLINE int common_device(const char* op, int device, List<CheckedInput> 
   return device;
 }
 
-/// Refuses an output that does not fit, and says whether the kernel can write to it directly.
+/// Refuses an output that does not fit. Otherwise it announces the write, and says whether the kernel can do that
+/// directly.
 TENSPAN_OUTLINED bool check_output(const char* op, const CheckedInput& output, const Shape& shape, InPlace in_place,
                                    List<CheckedInput> inputs) {
   const Layout& layout = *output.view.layout;
@@ -51,6 +53,7 @@ TENSPAN_OUTLINED bool check_output(const char* op, const CheckedInput& output, c
     fail<ShapeError>("{}: the output, of shape {} and strides {}, overlaps itself", op, shape, layout.strides());
   }
   common_device(op, output.device, inputs);
+  announce_write(output.view);
   for (const CheckedInput& input : inputs) {
     if (input.view.layout == nullptr || (in_place == InPlace::allowed && same_elements(output.view, input.view))) {
       continue;

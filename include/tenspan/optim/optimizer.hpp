@@ -143,6 +143,14 @@ class Optimizer {
     return named;
   }
 
+  /// Throws what `load_state` would, and changes nothing.
+  void check_state(const NamedTensors& named, std::string_view prefix = "") const {
+    const SavedState<Method> saved(named, prefix, options_);
+    static_cast<void>(saved.template part<T>("weights", weights_.shape()));
+    for (std::size_t index = 0; index < saved.state_count(); ++index)
+      static_cast<void>(saved.template part<State>(Method::state_names[index], weights_.shape()));
+  }
+
   /// Goes back to what `state` gave, weights and options included. If anything is missing or does not fit, it throws
   /// and changes nothing.
   [[gnu::noinline]] void load_state(const NamedTensors& named, std::string_view prefix = "") {
@@ -228,6 +236,7 @@ class Optimizer {
   }
 
   [[gnu::noinline]] void run(const RowUpdate<T>& update) {
+    announce_write(checked_input(weights_.tensor_span()).view);
     Method::template with_rule<T>(options_, {steps_ + 1, state_count_}, [&]<class Rule>(const Rule& rule) {
       if constexpr (HostAccessible<S>) {
         update_rows_kernel(Cpu{}, rule, update);

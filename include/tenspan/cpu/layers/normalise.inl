@@ -66,14 +66,14 @@ struct RowStatistics {
   T variance = 0;
 };
 
-/// Copies a row whose squares are out of range, scaled by a power of two. Gives epsilon on that scale.
+/// Copies a row whose squares are out of range, scaled by a power of two, which it gives.
 template <class T>
 [[gnu::noinline]] T rescale_row(const T* from, T* to, std::int64_t length, T epsilon) {
   T largest = square_root(epsilon);
   for (std::int64_t at = 0; at < length; ++at) largest = larger(magnitude(from[at]), largest);
   const T scale = std::scalbn(T(1), -std::ilogb(std::clamp(largest, smallest_normal<T>, 1 / smallest_normal<T>)));
   for (std::int64_t at = 0; at < length; ++at) to[at] = from[at] * scale;
-  return epsilon > 0 ? larger(smallest_normal<T>, epsilon * scale * scale) : 0;
+  return scale;
 }
 
 /// Gives a row's values a mean of 0 and a variance of 1.
@@ -85,7 +85,9 @@ struct RowScaling {
     RowStatistics<T> statistics(values, given.length, given.centers);
     T square = statistics.variance + given.epsilon;
     if (!(square >= least_exact && square <= highest<T>)) [[unlikely]] {
-      const T epsilon = rescale_row(std::exchange(values, spare), spare, given.length, given.epsilon);
+      magnification = rescale_row(std::exchange(values, spare), spare, given.length, given.epsilon);
+      const T epsilon =
+          given.epsilon > 0 ? larger(smallest_normal<T>, given.epsilon * magnification * magnification) : 0;
       statistics = RowStatistics<T>(values, given.length, given.centers);
       square = statistics.variance + epsilon;
     }
@@ -103,6 +105,8 @@ struct RowScaling {
   T center;
   T scale;
   T shift;
+  /// What `values` are, as a multiple of the row.
+  T magnification = 1;
 };
 
 template <class T>

@@ -23,12 +23,61 @@ struct Activate : OnRealFloats {
     if constexpr (Kind == none) return x;
   }
 
+  /// The gradient for `x`, from that for the result. At a kink it is PyTorch's. For `clip`, the result serves as `x`.
+  template <class V>
+  TENSPAN_ANYWHERE V carry_back(V x, V gradient) const {
+    using enum ActivationKind;
+    if constexpr (Kind == clip) {
+      return between(x, first, second < infinity<T> ? second : not_a_number<T>, gradient);
+    } else if constexpr (Kind == hard_sigmoid) {
+      const T start = -second / first;
+      const T stop = (1 - second) / first;
+      return between(x, first > 0 ? start : stop, first > 0 ? stop : start, gradient * V(first));
+    } else {
+      return gradient * slope_at(x);
+    }
+  }
+
   T first;
   T second;
 
  private:
   /// Twice the root of 2 / pi, since (1 + tanh(u)) / 2 is sigmoid(2 u).
   static constexpr double twice = 1.59576912160573071;
+
+  template <class V>
+  TENSPAN_ANYWHERE static V between(V x, T low, T high, V inside) {
+    return choose(either(x <= V(low), x >= V(high)), V(0), inside);
+  }
+
+  template <class V>
+  TENSPAN_ANYWHERE V slope_at(V given) const {
+    using enum ActivationKind;
+    // Past this bound every slope is as it is at infinity, where the formulas would give NaN.
+    const V x = bounded(given, -1000, 1000);
+    if constexpr (Kind == leaky_relu) return choose(x > V(0), V(1), V(first));
+    if constexpr (Kind == elu) return choose(x > V(0), V(1), V(first) * exponential(x));
+    if constexpr (Kind == sigmoid) return Sigmoid{}(x)*Sigmoid{}(-x);
+    if constexpr (Kind == tanh) return V(4) * Sigmoid{}(x + x) * Sigmoid{}(-x - x);
+    if constexpr (Kind == silu) return gate_slope(Sigmoid{}(x), x);
+    if constexpr (Kind == gelu) {
+      const V density = exponential(x * x * V(-0.5)) * V(std::numbers::inv_sqrtpi_v<T> / std::numbers::sqrt2_v<T>);
+      return multiply_add(x, density, multiply_add(erf_of(x * V(std::numbers::sqrt2_v<T> / 2)), V(0.5), V(0.5)));
+    }
+    if constexpr (Kind == gelu_tanh) {
+      const V cubic = x * x * V(0.044715 * twice);
+      return gate_slope(Sigmoid{}(x * (cubic + V(twice))), x * multiply_add(cubic, V(3), V(twice)));
+    }
+    if constexpr (Kind == hard_swish) return choose(x >= V(3), V(1), between(x, -3, 3, x * V(1.0 / 3) + V(0.5)));
+    if constexpr (Kind == softplus) return Sigmoid{}(x);
+    if constexpr (Kind == none) return V(1);
+  }
+
+  /// That of `x * sigmoid(u)`, from that sigmoid and from `x` times the slope of `u`.
+  template <class V>
+  TENSPAN_ANYWHERE static V gate_slope(V share, V stretch) {
+    return share * multiply_add(stretch, V(1) - share, V(1));
+  }
 
   /// `x * share`, for a share that is 0 at minus infinity, where the plain product would be NaN.
   template <class V>
