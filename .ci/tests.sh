@@ -15,7 +15,7 @@ compiled_tests_on() {
   fi
 }
 
-host_areas=(core math cpu ops sparse linalg fft nn random optim io interop)
+host_areas=(core math cpu ops sparse linalg fft nn random optim autodiff io interop)
 
 step_compiled_sse2() { compiled_tests_on sse2 "${host_areas[@]}"; }
 

@@ -1,7 +1,7 @@
 # Holds the headers under HEADERS to the library's rules on who includes what.
 cmake_minimum_required(VERSION 3.21)
 
-set(folder_order core math cpu cuda ops sparse linalg fft nn random optim io interop runtime onnx)
+set(folder_order core math cpu cuda ops sparse linalg fft nn random optim autodiff io interop runtime onnx)
 set(posix_pattern "^((sys|linux)/.*|dirent|dlfcn|fcntl|poll|pthread|sched|semaphore|spawn|strings|unistd)\\.h$")
 
 # Sets <out> to the place of a header's folder in the order. A top-level header stands after every folder.
