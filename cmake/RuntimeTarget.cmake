@@ -21,7 +21,7 @@ function(_tenspan_kernel_batches out sources name extension)
   foreach(batch IN ITEMS "reductions ordering indexing rearranging products random"
       "sparse_arithmetic sparse_products sparse_structure solvers training transfers entry"
       "arithmetic logic transcendental conversions creation"
-      "layers sequences"
+      "layers sequences layer_gradients"
       "linalg fourier")
     separate_arguments(batch)
     list(GET batch 0 first)
@@ -51,7 +51,7 @@ function(_tenspan_add_runtime runtime sources kernels)
   cmake_parse_arguments(PARSE_ARGV 3 given NO_HOST_KERNELS "" "TYPES;CUDA")
   _tenspan_type_set(types ${given_TYPES})
   set(common "")
-  foreach(folder IN ITEMS "" /onnx /onnx/rules)
+  foreach(folder IN ITEMS "" /gradients /onnx /onnx/rules)
     file(GLOB batch "${sources}${folder}/*.cpp")
     _tenspan_add_batch(common ${runtime}_common${folder}/all.cpp ${batch})
   endforeach()

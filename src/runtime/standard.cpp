@@ -6,6 +6,7 @@
 #include <string>
 
 #include "catalogue.hpp"
+#include "gradients/rules.hpp"
 #include "tenspan/cpu/table/instruction_set.hpp"
 #include "tenspan/runtime/registry.hpp"
 
@@ -55,7 +56,9 @@ class Gathered {
     auto entry = std::ranges::find_if(entries_, is_same);
     if (entry == entries_.end()) entry = entries_.insert(entry, {space, layouts, {}, {}});
     entry->forward.take(row.forward);
-    entry->backward.take(row.backward);
+    for (int dtype = 0; dtype < type_count; ++dtype) {
+      if (row.rules[dtype] != nullptr) entry->backward.rules[dtype] = row.rules[dtype];
+    }
   }
 
   [[nodiscard]] OperatorDefinition finish() const {
@@ -65,7 +68,9 @@ class Gathered {
                             .layouts = entry.layouts,
                             .space = std::string(entry.space),
                             .forward = entry.forward};
-      if (entry.backward.types() == kernel.types) kernel.backward = entry.backward;
+      StandardBackward backward = entry.backward;
+      backward.add_shared_rules(name_in(definition.signature), kernel);
+      if (!backward.empty()) kernel.backward = backward;
       if (!kernel.types.empty()) definition.kernels.push_back(std::move(kernel));
     }
     return definition;
@@ -76,7 +81,7 @@ class Gathered {
     std::string_view space;
     std::vector<std::string> layouts;
     ByType forward;
-    ByType backward;
+    StandardBackward backward;
   };
 
   OperatorDefinition definition_;

@@ -10,7 +10,14 @@
 
 namespace tenspan::detail {
 
+namespace autodiff {
+class NodeHandle;
+}
+
 using KernelFunction = void (*)(OperatorContext&);
+
+/// Makes the node for a call that has just run.
+using RuleMaker = autodiff::NodeHandle (*)(OperatorContext&);
 
 /// The kernels of one operator for one choice of layouts.
 struct KernelRow {
@@ -21,7 +28,7 @@ struct KernelRow {
   std::string_view layouts[3];
   /// By element type; null where the build has none.
   KernelFunction forward[type_count];
-  KernelFunction backward[type_count];
+  RuleMaker rules[type_count];
   /// That of the first input, if it is not the build's.
   std::string_view space = {};
 };

@@ -208,6 +208,7 @@ inline std::vector<Case> moving_cases() {
   const Array row{{1, 3}, {3, 0, 2}};
   std::vector<Case> cases{
       {"Identity", {matrix}, {}, {matrix}},
+      {"StopGradient", {matrix}, {}, {matrix}},
       {"Clone", {matrix}, {}, {matrix}},
       {"To", {matrix}, {{"space", Space::name}}, {matrix}},
       {"Transpose", {matrix}, {}, {transposed}},

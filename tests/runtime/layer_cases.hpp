@@ -32,6 +32,7 @@ inline std::vector<Case> layer_cases() {
           {"GroupNormalization", {pair, twos, ones}, {{"groups", 1}, {"epsilon", 0}}, {signs}},
           {"InstanceNormalization", {signal({0, 4})}, {{"epsilon", 0}}, {signal({-1, 1})}},
           {"BatchNormalization", {pair, twos, line({4, 4}), twos, ones}, {{"epsilon", 0}}, {signs}},
+          {"BatchNormalizationTraining", {signal({0, 4}), line({2}), line({1})}, {{"epsilon", 0}}, {signal({-1, 3})}},
           {"Activate", {line({-4, 2})}, {{"activation", "leaky_relu"}, {"alpha", 0.5}}, {line({-2, 2})}},
           {"PRelu", {line({-4, 2}), twos}, {}, {line({-8, 2})}},
           {"Attention",

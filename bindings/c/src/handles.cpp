@@ -10,18 +10,6 @@ ErasedTensor dense_of(const char* op, const AnyTensor& tensor) {
   return ErasedTensor::of(tensor);
 }
 
-TenspanTensorList list_of(const std::vector<AnyTensor>& tensors) {
-  TenspanTensorList list{new TenspanTensorHandle*[tensors.size()], 0};
-  try {
-    for (; list.count < std::ssize(tensors); ++list.count)
-      list.items[list.count] = new TenspanTensorHandle(tensors[list.count]);
-  } catch (...) {
-    tenspan_release_list(&list);
-    throw;
-  }
-  return list;
-}
-
 AnyTensor on_host(const AnyTensor& tensor) {
   return tensor.space_name() == Host::name ? tensor : operators().call("To", {tensor}, {{"space", Host::name}})[0];
 }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "boundary.hpp"
+#include "tenspan/runtime/variable.hpp"
 
 namespace tenspan::detail::c {
 
@@ -32,13 +33,25 @@ struct TenspanTensorHandle : tenspan::detail::c::Counted {
   // A copy is quicker than a move, which also clears its source.
   explicit TenspanTensorHandle(const tenspan::AnyTensor& given) : tensor(given) {}
 
+  explicit TenspanTensorHandle(const tenspan::AnyVariable& given) : tensor(given.value()), edge(given.edge()) {}
+
   const tenspan::AnyTensor tensor;
+  /// What made it, if it is a variable.
+  const tenspan::detail::autodiff::Edge edge;
 };
 
 namespace tenspan::detail::c {
 
 inline const AnyTensor& tensor_of(const TenspanTensorHandle* handle, const char* name = "tensor") {
   return required(handle, name).tensor;
+}
+
+inline bool is_variable(const TenspanTensorHandle* handle) { return handle != nullptr && handle->edge; }
+
+/// A plain tensor gives a constant.
+inline AnyVariable variable_of(const TenspanTensorHandle* handle, const char* name = "tensor") {
+  const AnyTensor& tensor = tensor_of(handle, name);
+  return {tensor, handle->edge};
 }
 
 /// Throws TypeError, naming `op`, for a sparse tensor.
@@ -50,7 +63,19 @@ TenspanStatus give_tensor(TenspanTensorHandle** place, const Make& make) {
   return give(place, [&] { return new TenspanTensorHandle(make()); });
 }
 
-TenspanTensorList list_of(const std::vector<AnyTensor>& tensors);
+/// For tensors or variables.
+template <class Any>
+TenspanTensorList list_of(const std::vector<Any>& tensors) {
+  TenspanTensorList list{new TenspanTensorHandle*[tensors.size()], 0};
+  try {
+    for (; list.count < std::ssize(tensors); ++list.count)
+      list.items[list.count] = new TenspanTensorHandle(tensors[list.count]);
+  } catch (...) {
+    tenspan_release_list(&list);
+    throw;
+  }
+  return list;
+}
 
 /// The tensor, or a copy if it is on a device.
 AnyTensor on_host(const AnyTensor& tensor);

@@ -37,6 +37,14 @@ NamedTensors by_name(const char* const* names, TenspanTensorHandle* const* tenso
                               [](const TenspanTensorHandle* tensor) { return tensor_of(tensor); });
 }
 
+/// In the file's order.
+template <class Named>
+TenspanTensorList outputs_of(const TenspanSession* session, const Named& results) {
+  std::vector<typename Named::mapped_type> ordered;
+  for (const onnx::Port& port : session->model.outputs()) ordered.push_back(results.at(port.name));
+  return list_of(ordered);
+}
+
 template <class Use>
 auto in_turn(TenspanSession* handle, const Use& use) {
   const std::lock_guard lock(required(handle, "session").mutex);
@@ -98,12 +106,36 @@ TenspanStatus tenspan_seed_session(TenspanSession* session, uint64_t seed) {
 TenspanStatus tenspan_run_session(TenspanSession* session, const char* const* names, TenspanTensorHandle* const* inputs,
                                   int64_t count, TenspanTensorList* outputs) {
   return give(outputs, [&] {
-    const NamedTensors results =
-        in_turn(session, [&](onnx::Session& own) { return own.run(by_name(names, inputs, count)); });
+    return in_turn(session, [&](onnx::Session& own) {
+      if (std::ranges::none_of(items_of(inputs, count, "values"), is_variable))
+        return outputs_of(session, own.run(by_name(names, inputs, count)));
+      const auto convert = [](const TenspanTensorHandle* tensor) { return variable_of(tensor); };
+      return outputs_of(session, own.record({}, paired<NamedVariables>(names, inputs, count, convert)));
+    });
+  });
+}
+
+TenspanStatus tenspan_list_weights(TenspanSession* session, TenspanTextVisitor visit, void* user) {
+  return guarded([&] {
+    required(visit, "visit");
+    for (const auto& entry : in_turn(session, [](onnx::Session& own) { return own.weights(); }))
+      visit(user, entry.first.c_str(), "");
+  });
+}
+
+TenspanStatus tenspan_session_weights(TenspanSession* session, TenspanTensorList* weights) {
+  return give(weights, [&] {
     std::vector<AnyTensor> ordered;
-    for (const onnx::Port& port : session->model.outputs()) ordered.push_back(results.at(port.name));
+    for (const auto& entry : in_turn(session, [](onnx::Session& own) { return own.weights(); }))
+      ordered.push_back(entry.second);
     return list_of(ordered);
   });
+}
+
+TenspanStatus tenspan_set_session_weights(TenspanSession* session, const char* const* names,
+                                          TenspanTensorHandle* const* weights, int64_t count) {
+  return guarded(
+      [&] { in_turn(session, [&](onnx::Session& own) { own.set_weights(by_name(names, weights, count)); }); });
 }
 
 TenspanStatus tenspan_run_session_into(TenspanSession* session, const char* const* names,
@@ -112,6 +144,8 @@ TenspanStatus tenspan_run_session_into(TenspanSession* session, const char* cons
                                        int64_t output_count) {
   return guarded([&] {
     in_turn(session, [&](onnx::Session& own) {
+      if (std::ranges::any_of(items_of(inputs, count, "values"), is_variable))
+        fail<TypeError>("run: a run into given outputs is not recorded; leave them out, or detach the variable");
       own.run(by_name(names, inputs, count), by_name(output_names, outputs, output_count));
     });
   });

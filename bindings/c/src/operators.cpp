@@ -40,6 +40,24 @@ std::vector<AnyTensor> inputs_for(const Operator& op, TenspanTensorHandle* const
   return tensors;
 }
 
+bool has_variable(TenspanTensorHandle* const* inputs, std::int64_t count) {
+  return std::ranges::any_of(items_of(inputs, count, "inputs"), is_variable);
+}
+
+std::vector<AnyVariable> variables_for(const Operator& op, TenspanTensorHandle* const* inputs, std::int64_t count) {
+  std::vector<AnyVariable> variables;
+  for (const TenspanTensorHandle* handle : items_of(inputs, count, "inputs"))
+    variables.push_back(handle != nullptr ? variable_of(handle) : detach(left_out(op, variables.size())));
+  return variables;
+}
+
+/// `generator` is one, or nothing for the default.
+TenspanTensorList all_outputs(const Operator& op, TenspanTensorHandle* const* inputs, std::int64_t count,
+                              auto&... generator) {
+  if (has_variable(inputs, count)) return list_of(op.record(variables_for(op, inputs, count), generator...));
+  return list_of(op(inputs_for(op, inputs, count), generator...));
+}
+
 /// Calls `use(tensors)`. The usual one or two inputs need no allocation.
 template <class Use>
 auto with_inputs(const Operator& op, TenspanTensorHandle* const* inputs, std::int64_t count, const Use& use) {
@@ -57,9 +75,12 @@ Operator resolved(const char* name, const TenspanAttribute* attributes, std::int
 }
 
 TenspanTensorHandle* first_output(const Operator& op, TenspanTensorHandle* const* inputs, std::int64_t count) {
-  const std::vector<AnyTensor> outputs = with_inputs(op, inputs, count, op);
-  if (outputs.empty()) fail<ValueError>("{}: it has no output", op.schema().name);
-  return new TenspanTensorHandle(outputs[0]);
+  const auto first_of = [&](const auto& outputs) {
+    if (outputs.empty()) fail<ValueError>("{}: it has no output", op.schema().name);
+    return new TenspanTensorHandle(outputs[0]);
+  };
+  if (has_variable(inputs, count)) return first_of(op.record(variables_for(op, inputs, count)));
+  return first_of(with_inputs(op, inputs, count, op));
 }
 
 void visit_operators(const std::vector<std::string>& names, TenspanOperatorVisitor visit, void* user) {
@@ -95,10 +116,9 @@ TenspanStatus tenspan_run(const TenspanOperator* op, TenspanTensorHandle* const*
                           TenspanGenerator* generator, TenspanTensorList* outputs) {
   return give(outputs, [&] {
     const Operator& run = required(op, "op").resolved;
-    const std::vector<AnyTensor> tensors = inputs_for(run, inputs, input_count);
-    if (generator == nullptr) return list_of(run(tensors));
+    if (generator == nullptr) return all_outputs(run, inputs, input_count);
     random::Generator advanced = from_c(*generator);
-    const TenspanTensorList list = list_of(run(tensors, advanced));
+    const TenspanTensorList list = all_outputs(run, inputs, input_count, advanced);
     *generator = to_c(advanced);
     return list;
   });
@@ -113,6 +133,9 @@ TenspanStatus tenspan_apply_into(const TenspanOperator* op, TenspanTensorHandle*
                                  const TenspanTensorHandle* output) {
   return guarded([&] {
     const Operator& run = required(op, "op").resolved;
+    if (has_variable(inputs, input_count))
+      fail<TypeError>("{}: a call into a given output is not recorded; leave the output out, or detach the variable",
+                      run.schema().name);
     with_inputs(run, inputs, input_count,
                 [&](TensorList tensors) { run.call_into(tensors, tensor_of(output, "output")); });
   });

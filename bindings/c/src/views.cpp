@@ -10,14 +10,20 @@ using namespace tenspan::detail::c;
 
 namespace {
 
-/// The view that `change` makes of a dense tensor.
+/// The view of a dense tensor whose layout `change` gives.
 template <class Change>
 TenspanStatus give_view(const char* op, const TenspanTensorHandle* tensor, TenspanTensorHandle** result,
-                        const Change& change) {
-  return give_tensor(result, [&] {
+                        const Change& change, bool read_only = false) {
+  return give(result, [&] {
     ErasedTensor view = dense_of(op, tensor_of(tensor));
-    change(view);
-    return view.to_any(ErasedTensor::storage_of(tensor->tensor));
+    const OffsetLayout part{change(view.layout)};
+    if (part.layout.size() > 0) view.data = view.address_at(part.offset);
+    view.layout = part.layout;
+    view.read_only = view.read_only || read_only;
+    const AnyTensor made = view.to_any(ErasedTensor::storage_of(tensor->tensor));
+    if (!is_variable(tensor)) return new TenspanTensorHandle(made);
+    const OffsetLayout seen{change(Layout(op, tensor->tensor.shape()))};
+    return new TenspanTensorHandle(recorded_view(variable_of(tensor), made, seen));
   });
 }
 
@@ -38,35 +44,32 @@ ErasedTensor part_of(const ErasedSparse& sparse, std::int32_t part) {
 
 TenspanStatus tenspan_slice(const TenspanTensorHandle* tensor, const TenspanSubscript* subscripts, int64_t count,
                             TenspanTensorHandle** result) {
-  return give_view("slice", tensor, result, [&](ErasedTensor& view) {
+  return give_view("slice", tensor, result, [&](const Layout& layout) {
     std::vector<Subscript> list;
     for (const TenspanSubscript& given : items_of(subscripts, count, "subscripts"))
       list.push_back(subscript_from(given));
-    const OffsetLayout part = slice_layout(view.layout, list);
-    if (part.layout.size() > 0) view.data = view.address_at(part.offset);
-    view.layout = part.layout;
+    return slice_layout(layout, list);
   });
 }
 
 TenspanStatus tenspan_view(const TenspanTensorHandle* tensor, const int64_t* shape, int64_t rank,
                            TenspanTensorHandle** result) {
   return give_view("view", tensor, result,
-                   [&](ErasedTensor& view) { view.layout = view_layout(view.layout, shape_of(shape, rank)); });
+                   [&](const Layout& layout) { return view_layout(layout, shape_of(shape, rank)); });
 }
 
 TenspanStatus tenspan_permute(const TenspanTensorHandle* tensor, const int64_t* axes, int64_t count,
                               TenspanTensorHandle** result) {
-  return give_view("permute", tensor, result, [&](ErasedTensor& view) {
-    view.layout = permute_layout(view.layout, items_of(axes, count, "axes"));
-  });
+  return give_view("permute", tensor, result,
+                   [&](const Layout& layout) { return permute_layout(layout, items_of(axes, count, "axes")); });
 }
 
 TenspanStatus tenspan_broadcast(const TenspanTensorHandle* tensor, const int64_t* shape, int64_t rank,
                                 TenspanTensorHandle** result) {
-  return give_view("broadcast", tensor, result, [&](ErasedTensor& view) {
-    view.layout = broadcast_layout("broadcast", view.layout, shape_of(shape, rank));
-    view.read_only = true;
-  });
+  const auto change = [&](const Layout& layout) {
+    return broadcast_layout("broadcast", layout, shape_of(shape, rank));
+  };
+  return give_view("broadcast", tensor, result, change, true);
 }
 
 TenspanStatus tenspan_read_only(const TenspanTensorHandle* tensor, TenspanTensorHandle** result) {
@@ -75,11 +78,11 @@ TenspanStatus tenspan_read_only(const TenspanTensorHandle* tensor, TenspanTensor
     if (given.layout_name() == Dense<Host>::name) {
       ErasedTensor view = ErasedTensor::of(given);
       view.read_only = true;
-      return view.to_any(ErasedTensor::storage_of(given));
+      return AnyVariable(view.to_any(ErasedTensor::storage_of(given)), tensor->edge);
     }
     ErasedSparse view = ErasedSparse::of(given);
     view.values.read_only = true;
-    return view.to_any(ErasedTensor::storage_of(given));
+    return AnyVariable(view.to_any(ErasedTensor::storage_of(given)), tensor->edge);
   });
 }
 

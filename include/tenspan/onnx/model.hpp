@@ -13,7 +13,7 @@
 #include <utility>
 #include <vector>
 
-#include "tenspan/core/any_tensor.hpp"
+#include "tenspan/core/named_tensors.hpp"
 
 namespace tenspan {
 
@@ -77,6 +77,9 @@ class Model {
   [[nodiscard]] std::int64_t opset() const;
   /// How many nodes of each operator it has, in subgraphs and functions too.
   [[nodiscard]] std::map<std::string, std::int64_t> operator_counts() const;
+  /// The main graph's initializers, read-only, by name.
+  [[nodiscard]] NamedTensors weights() const;
+
   /// The read-only value of an output, or nothing unless constant folding gives it. Throws IndexError if there is no
   /// such output.
   [[nodiscard]] std::optional<AnyTensor> constant_output(std::string_view name) const;

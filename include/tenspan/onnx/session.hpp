@@ -4,12 +4,15 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "tenspan/core/named_tensors.hpp"
 #include "tenspan/onnx/model.hpp"
 
 namespace tenspan {
+class AnyVariable;
+
 namespace detail::runner {
 class Runner;
 }
@@ -50,6 +53,23 @@ class Session {
   /// Writes the named outputs over the given tensors, which must have their shapes and types. They are written last,
   /// so they may lie over the inputs, and a run that throws leaves them as they were.
   void run(const NamedTensors& inputs, const NamedTensors& outputs);
+
+  /// Runs the model, and records it for `backward`. Each variable stands for the input or the weight of its name, and
+  /// the other inputs are plain tensors. Include `runtime/variable.hpp` for this.
+  detail::exposed::NamedMap<AnyVariable> record(const NamedTensors& inputs,
+                                                const detail::exposed::NamedMap<AnyVariable>& variables);
+
+  /// Runs the model, and gives the dense gradients of an output for the named inputs and weights. They are those of
+  /// the sum of the output times a seed of its shape, which may be left out if the output has one element.
+  NamedTensors gradients(const NamedTensors& inputs, std::string_view output, const std::vector<std::string>& names,
+                         const AnyTensor& seed = {});
+
+  /// The weights that it runs with, read-only.
+  [[nodiscard]] NamedTensors weights() const;
+
+  /// Takes copies of some new weights, which must have the old ones' shapes and types. The model and its other sessions
+  /// keep theirs. The next run packs the weights again, and custom operators start with a new state.
+  void set_weights(const NamedTensors& weights);
 
   /// Starts the random nodes anew.
   void seed(std::uint64_t number);

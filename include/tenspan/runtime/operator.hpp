@@ -8,9 +8,12 @@
 #include "tenspan/runtime/schema.hpp"
 
 namespace tenspan {
+class AnyVariable;
+
 namespace detail {
 struct Resolution;
-}
+class VariableList;
+}  // namespace detail
 
 /// An operator with its attributes and engine settled, ready to be called cheaply and from any threads. Copies share
 /// its state. It outlasts the registry and its changes, and keeps its library loaded.
@@ -40,6 +43,18 @@ class Operator {
   /// A gradient for each input, from a call's inputs and outputs and the gradients for its first outputs. An input that
   /// has none gets `AnyTensor()`. Throws TypeError if the kernel has no backward function.
   [[nodiscard]] std::vector<AnyTensor> backward(TensorList inputs, TensorList outputs, TensorList gradients) const;
+
+  /// The same for a call that was given a generator. Give it as it was before that, and the backward function draws
+  /// what the forward one drew.
+  [[nodiscard]] std::vector<AnyTensor> backward(TensorList inputs, TensorList outputs, TensorList gradients,
+                                                random::Generator generator) const;
+
+  /// Runs it on variables and tensors, and records it for `tenspan::backward`. Include `runtime/variable.hpp` for this.
+  /// If the kernel has no backward function, a backward pass that reaches it throws TypeError.
+  [[nodiscard]] std::vector<AnyVariable> record(const detail::VariableList& inputs) const;
+
+  /// The same, with random numbers as from `operator()`.
+  [[nodiscard]] std::vector<AnyVariable> record(const detail::VariableList& inputs, random::Generator& generator) const;
 
   /// Whether `infer` works.
   [[nodiscard]] bool can_infer() const;

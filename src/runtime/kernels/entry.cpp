@@ -24,6 +24,7 @@ void list_rows(FunctionRef<void(const KernelRow&)> take) {
                          add_sparse_structure,
                          add_transfers,
                          add_layers,
+                         add_layer_gradients,
                          add_sequences,
                          add_linalg,
                          add_solvers,

@@ -1,5 +1,6 @@
 #include <tuple>
 
+#include "options.hpp"
 #include "table.hpp"
 #include "tenspan/fft.hpp"
 
@@ -15,18 +16,6 @@ namespace {
 
 constexpr TypeSet real_signals = set_of<float, double>;
 constexpr TypeSet signals = real_signals | complexes;
-
-fft::Norm norm_of(const Arguments& in) {
-  return static_cast<fft::Norm>(in.choice("norm", {"backward", "ortho", "forward"}));
-}
-
-fft::AxesOptions axes_options(const Arguments& in) {
-  return {in.extents("shape"), Axes(in.attribute("axes").integers()), norm_of(in)};
-}
-
-fft::CosineOptions cosine_options(const Arguments& in) {
-  return {in.integer("type"), in.optional_integer("length"), in.axis(), norm_of(in)};
-}
 
 fft::ShortTimeOptions short_time_options(const Arguments& in, double rate) {
   return {rate, in.optional_integer("segment"), in.optional_integer("overlap"), in.optional_integer("length"),

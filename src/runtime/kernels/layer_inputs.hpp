@@ -36,6 +36,51 @@ TensorSpan<const T, Here> optional_span(const Inputs<T>& in, std::int64_t input)
                                       "gelu_tanh", "hard_sigmoid", "hard_swish", "softplus"})];
 }
 
+inline nn::LinearOptions linear_options(const Arguments& in) { return {activation_of(in)}; }
+
+inline nn::ConvOptions conv_options(const Arguments& in) {
+  return {in.extents("stride"), in.extents("padding"), in.extents("padding_end"), in.extents("dilation"),
+          in.integer("groups"), activation_of(in),     in.flag("winograd")};
+}
+
+inline nn::ConvTransposeOptions transposed_options(const Arguments& in) {
+  return {in.extents("stride"),   in.extents("padding"), in.extents("padding_end"), in.extents("output_padding"),
+          in.extents("dilation"), in.integer("groups"),  activation_of(in)};
+}
+
+inline nn::PoolOptions pool_options(const Arguments& in) {
+  return {in.extents("kernel"),
+          in.extents("stride"),
+          in.extents("padding"),
+          in.extents("padding_end"),
+          in.extents("dilation"),
+          in.flag("ceil_mode"),
+          in.has("count_padding") && in.flag("count_padding")};
+}
+
+inline nn::ResizeOptions resize_options(const Arguments& in) {
+  return {static_cast<nn::Interpolation>(in.choice("interpolation", {"nearest", "linear", "cubic"})),
+          static_cast<nn::Alignment>(in.choice("alignment", {"edges", "corners", "start"}))};
+}
+
+/// From the host, or from the call's own space.
+inline std::vector<std::int64_t> lengths_in(const Arguments& in, std::int64_t input) {
+  if (!in.has(input)) return {};
+  const AnyTensor& given = in.context().input(input);
+  if (given.shape().size() != 1)
+    fail<ShapeError>("{}: the lengths have shape {}, not (batch,)", in.name(), given.shape());
+  return given.space_name() == Host::name ? to_vector(given.as<const std::int64_t>())
+                                          : to_vector(in.as<std::int64_t>(input));
+}
+
+inline nn::AttentionOptions attention_options(const Arguments& in) {
+  return {in.flag("causal"), in.optional_real("scale")};
+}
+
+inline nn::RecurrentOptions recurrent_options(const Arguments& in) {
+  return {in.flag("batch_first"), in.flag("reverse"), in.has("relu") && in.flag("relu")};
+}
+
 /// The layer that `make` gives, or with `keep_weights` the one that an earlier call made.
 [[gnu::noinline]] inline std::shared_ptr<void> kept_layer(const Arguments& in, std::int64_t weight,
                                                           const std::type_info& type,

@@ -13,18 +13,6 @@ Array<T> through(const Inputs<T>& in, Options (*options)(const Arguments&)) {
   return only_packs(in) ? Array<T>() : (*layer)(in.span(0), in.out());
 }
 
-nn::LinearOptions linear_options(const Arguments& in) { return {activation_of(in)}; }
-
-nn::ConvOptions conv_options(const Arguments& in) {
-  return {in.extents("stride"), in.extents("padding"), in.extents("padding_end"), in.extents("dilation"),
-          in.integer("groups"), activation_of(in),     in.flag("winograd")};
-}
-
-nn::ConvTransposeOptions transposed_options(const Arguments& in) {
-  return {in.extents("stride"),   in.extents("padding"), in.extents("padding_end"), in.extents("output_padding"),
-          in.extents("dilation"), in.integer("groups"),  activation_of(in)};
-}
-
 void add_weighted(const Table& table) {
   table.add<real_floats>("Linear(input, weight?, bias?; " TENSPAN_FUSED, "`nn::Linear`",
                          [](const auto& in) { return through<nn::Linear>(in, &linear_options); });
@@ -35,21 +23,6 @@ void add_weighted(const Table& table) {
                          "output_padding: ints = [], groups: int = 1, " TENSPAN_FUSED,
                          "`nn::ConvTranspose`",
                          [](const auto& in) { return through<nn::ConvTranspose>(in, &transposed_options); });
-}
-
-nn::PoolOptions pool_options(const Arguments& in) {
-  return {in.extents("kernel"),
-          in.extents("stride"),
-          in.extents("padding"),
-          in.extents("padding_end"),
-          in.extents("dilation"),
-          in.flag("ceil_mode"),
-          in.has("count_padding") && in.flag("count_padding")};
-}
-
-nn::ResizeOptions resize_options(const Arguments& in) {
-  return {static_cast<nn::Interpolation>(in.choice("interpolation", {"nearest", "linear", "cubic"})),
-          static_cast<nn::Alignment>(in.choice("alignment", {"edges", "corners", "start"}))};
 }
 
 void add_windows(const Table& table) {
@@ -70,7 +43,23 @@ void add_windows(const Table& table) {
 
 #define TENSPAN_EPSILON "epsilon: float = 1e-5) -> output"
 
+template <class T>
+Array<T> normalised_by_batch(const Inputs<T>& in) {
+  const auto running = [&](std::int64_t input) {
+    if (!in.has(input)) return Array<T>();
+    if (in.context().input(input).is_read_only())
+      fail<TypeError>("{}: input {} is updated in place, but is read-only", in.name(), input);
+    return in.viewed(input);
+  };
+  return nn::batch_norm_training(in.span(0), running(3), running(4), optional_span(in, 1), optional_span(in, 2),
+                                 {in.real("momentum"), in.real("epsilon")});
+}
+
 void add_norms(const Table& table) {
+  table.add<real_floats>(
+      "BatchNormalizationTraining(input, weight?, bias?, running_mean?, running_variance?; momentum: float = "
+      "0.1, " TENSPAN_EPSILON,
+      "`nn::batch_norm_training`", [](const auto& in) { return normalised_by_batch(in); });
   table.add<real_floats>(
       "LayerNormalization(input, weight, bias?; " TENSPAN_EPSILON, "`nn::layer_norm`", [](const auto& in) {
         return nn::layer_norm(in.span(0), in.span(1), optional_span(in, 2), in.real("epsilon"), in.out());
@@ -100,8 +89,7 @@ void add_norms(const Table& table) {
 
 template <class T>
 Array<T> attended(const Inputs<T>& in) {
-  nn::AttentionOptions options{.causal = in.flag("causal")};
-  if (in.has("scale")) options.scale = in.real("scale");
+  const nn::AttentionOptions options = attention_options(in);
   if (!in.has(3)) return nn::attention(in.span(0), in.span(1), in.span(2), options, in.out());
   if (in.context().input(3).dtype() == DType::boolean)
     return nn::attention(in.span(0), in.span(1), in.span(2), in.template as<bool>(3), options, in.out());

@@ -4,6 +4,7 @@
 #include <tuple>
 #include <typeinfo>
 
+#include "options.hpp"
 #include "table.hpp"
 
 namespace tenspan::detail::inline TENSPAN_BUILD::standard {
@@ -91,10 +92,6 @@ void add_derived(const Table& table) {
 void add_host_only(const Table& /*table*/) {}
 
 #else
-
-linalg::TriangularOptions triangular_options(const Arguments& in) {
-  return {in.flag("lower"), in.flag("unit_diagonal")};
-}
 
 template <class T>
 struct Factored {

@@ -33,19 +33,10 @@ void add_distributions(const Table& table) {
 }
 
 void add_dropout(const Table& table) {
-  const auto forward = [](const auto& in) {
+  table.add<real_floats>("Dropout(data; ratio: float = 0.5) -> output, mask", "`random::dropout`", [](const auto& in) {
     auto dropped = random::dropout(in.context().generator(), in[0], in.real("ratio"));
     return std::tuple(std::move(dropped.output), std::move(dropped.mask));
-  };
-  const auto backward = []<class T>(const Inputs<T>& in) {
-    const OperatorContext& context = in.context();
-    return random::dropout_gradient(context.forward_output(1).as<const bool, Dense<Here>>(), in.real("ratio"),
-                                    context.output_gradient(0).as<const T, Dense<Here>>());
-  };
-  KernelRow row = dense_row<real_floats, Sharing::none, decltype(forward)>(
-      "Dropout(data; ratio: float = 0.5) -> output, mask", "`random::dropout`, with a backward function");
-  std::ranges::copy(dense_row<real_floats, Sharing::none, decltype(backward)>("", "").forward, row.backward);
-  table.add(row);
+  });
 }
 
 }  // namespace

@@ -2,19 +2,12 @@
 #include <utility>
 #include <vector>
 
+#include "options.hpp"
 #include "table.hpp"
 
 namespace tenspan::detail::inline TENSPAN_BUILD::standard {
 
 namespace {
-
-/// Throws unless a list has an entry for each of `count` axes.
-const std::vector<std::int64_t>& one_for_each(const Arguments& in, std::string_view key, std::size_t count) {
-  const std::vector<std::int64_t>& given = in.attribute(key).integers();
-  if (given.size() != count)
-    fail<ValueError>("{}: the attribute '{}' has {} entries, not {}", in.name(), key, given.size(), count);
-  return given;
-}
 
 template <class T>
 Array<T> sliced(const Inputs<T>& in) {
@@ -53,12 +46,8 @@ std::vector<Array<T>> pieces(const Inputs<T>& in) {
 
 template <class T>
 Array<T> with_border(const Inputs<T>& in) {
-  const std::int64_t rank = in.shape(0).size();
-  const std::vector<std::int64_t>& pads = one_for_each(in, "pads", 2 * rank);
-  std::vector<PadWidths::Pair> widths;
-  widths.reserve(rank);
-  for (std::int64_t axis = 0; axis < rank; ++axis) widths.emplace_back(pads[axis], pads[rank + axis]);
-  const auto mode = static_cast<PadMode>(in.choice("mode", {"constant", "edge", "reflect", "symmetric", "wrap"}));
+  const PadWidths widths = pad_widths(in);
+  const PadMode mode = pad_mode(in);
   return mode == PadMode::constant && in.has(1) ? pad(in[0], widths, read_item(in[1]), in.out())
                                                 : pad(in[0], widths, mode, in.out());
 }
@@ -68,6 +57,8 @@ void add_views(const Table& table) {
     table.add<all_types, Sharing::bits>(signature, documentation, function);
   };
   add("Identity(data) -> view", "The same tensor", [](const auto& in) { return in.viewed(0); });
+  add("StopGradient(data) -> view", "The same tensor, as `detach` gives it",
+      [](const auto& in) { return in.viewed(0); });
   add("Transpose(data; perm?: ints) -> view", "`permute`, or else `transpose`", [](const auto& in) {
     return in.has("perm") ? in.viewed(0).permute(in.attribute("perm").integers()) : in.viewed(0).transpose();
   });

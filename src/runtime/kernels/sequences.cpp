@@ -6,16 +6,6 @@ namespace tenspan::detail::inline TENSPAN_BUILD::standard {
 
 namespace {
 
-/// From the host, or from the call's own space.
-std::vector<std::int64_t> lengths_in(const Arguments& in, std::int64_t input) {
-  if (!in.has(input)) return {};
-  const AnyTensor& given = in.context().input(input);
-  if (given.shape().size() != 1)
-    fail<ShapeError>("{}: the lengths have shape {}, not (batch,)", in.name(), given.shape());
-  return given.space_name() == Host::name ? to_vector(given.as<const std::int64_t>())
-                                          : to_vector(in.as<std::int64_t>(input));
-}
-
 /// The four inputs from `first` on are the weights, with an axis of directions before their own.
 template <class Layer, class T>
 Layer recurrent_layer(const Inputs<T>& in, std::int64_t first) {
@@ -35,7 +25,7 @@ Layer recurrent_layer(const Inputs<T>& in, std::int64_t first) {
     return nn::RecurrentWeights<T, Here>{part(first, direction), part(first + 1, direction), part(first + 2, direction),
                                          part(first + 3, direction)};
   };
-  const nn::RecurrentOptions options{in.flag("batch_first"), in.flag("reverse"), in.has("relu") && in.flag("relu")};
+  const nn::RecurrentOptions options = recurrent_options(in);
   return directions == 1 ? Layer(weights(0), options) : Layer(weights(0), weights(1), options);
 }
 

@@ -89,8 +89,8 @@ void run(OperatorContext& context) {
 }
 
 /// Sets `kernels[dtype]` to `choose(std::type_identity<T>{})` for each of the types that this build has.
-template <TypeSet Types, class Choose>
-constexpr void fill(KernelFunction (&kernels)[type_count], Choose choose) {
+template <TypeSet Types, class Function, class Choose>
+constexpr void fill(Function (&kernels)[type_count], Choose choose) {
   const auto fill_one = [&]<int Number>(std::integral_constant<int, Number>) {
     if constexpr ((Types & built_types & (1U << Number)) != 0)
       kernels[Number] = choose(std::type_identity<element_at<Number>>{});
@@ -139,6 +139,7 @@ void add_conversions(const Table& table);
 void add_creation(const Table& table);
 void add_fourier(const Table& table);
 void add_indexing(const Table& table);
+void add_layer_gradients(const Table& table);
 void add_layers(const Table& table);
 void add_linalg(const Table& table);
 void add_logic(const Table& table);

@@ -4,7 +4,6 @@
 
 #include <cstdint>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <string>
 #include <unordered_map>
@@ -50,9 +49,15 @@ struct Node {
   std::vector<Slot> last_reads;
 };
 
+struct Initializer {
+  Slot slot;
+  AnyTensor tensor;
+  std::string name;
+};
+
 struct Graph {
   std::vector<Node> nodes;
-  std::vector<std::pair<Slot, AnyTensor>> initializers;
+  std::vector<Initializer> initializers;
   std::vector<Slot> inputs;
   std::vector<Slot> outputs;
   std::vector<onnx::Port> input_ports;
@@ -62,9 +67,6 @@ struct Graph {
 
   /// For each value that just one node reads, and that once, the node.
   std::unordered_map<Slot, const Node*> sole_readers;
-  /// The constant nodes run when the graph is first entered.
-  mutable std::mutex folding;
-  mutable bool is_folded = false;
 };
 
 struct Linked {

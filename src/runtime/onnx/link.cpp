@@ -81,7 +81,7 @@ class Linker {
     const Slot first_own = slot_count_;
     auto graph = std::make_shared<Graph>();
     for (const StoredTensor& tensor : stored.initializers)
-      graph->initializers.emplace_back(define(scope, tensor.name), tensor.value);
+      graph->initializers.push_back({define(scope, tensor.name), tensor.value, std::string(tensor.name)});
     const Slot first_input = slot_count_;
     for (const onnx::Port& port : stored.inputs) {
       const auto weight = scope.names.find(port.name);

@@ -6,8 +6,24 @@ namespace tenspan::detail::runner {
 
 Value Walk::value_of(Slot slot) const {
   if (slot == left_out) return {};
-  const AnyTensor* const constant = program.constant(slot);
-  return constant != nullptr ? tracer.constant(*constant) : values_.at(slot);
+  const AnyTensor* const known = constant(slot);
+  return known != nullptr ? tracer.constant(*known) : values_.at(slot);
+}
+
+bool Walk::is_folded(const Node& node) const {
+  return node.is_constant && std::ranges::none_of(node.inputs, [&](Slot slot) { return varying_.contains(slot); });
+}
+
+void Walk::differentiate(const std::unordered_map<Slot, Value>& weights) {
+  differentiates_ = true;
+  values_ = weights;
+  for (const auto& entry : weights) varying_.insert(entry.first);
+  for_each_graph<const Graph>(program.graph(), [&](const Graph& graph) {
+    for (const Node& node : graph.nodes) {
+      if (node.is_constant && !is_folded(node)) varying_.insert(node.outputs.begin(), node.outputs.end());
+      varying_.erase(left_out);
+    }
+  });
 }
 
 Results Walk::evaluate(const Graph& graph, const Node& node) {
@@ -25,7 +41,7 @@ std::vector<Value> Walk::run(const Graph& graph, const std::vector<Value>& input
   program.fold(graph);
   for (std::size_t input = 0; input < inputs.size(); ++input) values_[graph.inputs[input]] = inputs[input];
   for (const Node& node : graph.nodes) {
-    if (!node.is_constant && absorbed.erase(&node) == 0) {
+    if (!is_folded(node) && absorbed.erase(&node) == 0) {
       for (auto& [slot, value] : evaluate(graph, node)) values_[slot] = std::move(value);
     }
     for (const Slot slot : node.last_reads) values_.erase(slot);
@@ -48,7 +64,7 @@ const std::vector<Value>& Lowering::all() const {
 }
 
 bool Lowering::is_weight(std::size_t input) const {
-  return walk_.program.optimizes() && !node_.is_constant && (!has(input) || constant(node_.inputs[input]).is_given());
+  return walk_.optimizes() && !node_.is_constant && (!has(input) || constant(node_.inputs[input]).is_given());
 }
 
 DType Lowering::dtype(std::string_view name, DType absent) const {
@@ -91,7 +107,7 @@ void Lowering::set(std::size_t output, const Value& value) {
 
 const Node* Lowering::follower() const {
   const auto reader = graph_.sole_readers.find(last_->outputs[0]);
-  if (!walk_.program.optimizes() || node_.is_constant || reader == graph_.sole_readers.end()) return nullptr;
+  if (!walk_.optimizes() || node_.is_constant || reader == graph_.sole_readers.end()) return nullptr;
   const Node* const next = reader->second;
   return next->rule != nullptr && next->outputs.size() == 1 && next->outputs[0] != left_out ? next : nullptr;
 }
@@ -102,7 +118,7 @@ void Lowering::absorb_follower() {
 }
 
 Value Lowering::constant(Slot slot) const {
-  const AnyTensor* const found = walk_.program.constant(slot);
+  const AnyTensor* const found = walk_.constant(slot);
   return found != nullptr ? tracer().constant(*found) : Value();
 }
 

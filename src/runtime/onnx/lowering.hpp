@@ -24,6 +24,17 @@ class Walk {
 
   /// Gives the graph's outputs.
   std::vector<Value> run(const Graph& graph, const std::vector<Value>& inputs);
+  /// Makes this a walk for a gradient, in which these values stand for some of the main graph's weights. Nothing that
+  /// follows from them is a constant, and nothing is packed or fused.
+  void differentiate(const std::unordered_map<Slot, Value>& weights);
+
+  [[nodiscard]] bool optimizes() const { return program.optimizes() && !differentiates_; }
+
+  /// Null unless the value is the same in every run.
+  [[nodiscard]] const AnyTensor* constant(Slot slot) const {
+    return varying_.contains(slot) ? nullptr : program.constant(slot);
+  }
+
   /// Runs one node. Its errors get its name.
   Results evaluate(const Graph& graph, const Node& node);
   [[nodiscard]] Value value_of(Slot slot) const;
@@ -34,7 +45,11 @@ class Walk {
   std::unordered_set<const Node*> absorbed;
 
  private:
+  [[nodiscard]] bool is_folded(const Node& node) const;
+
   std::unordered_map<Slot, Value> values_;
+  std::unordered_set<Slot> varying_;
+  bool differentiates_ = false;
 };
 
 /// A node as its rule sees it.

@@ -72,6 +72,8 @@ std::int64_t Model::opset() const { return program_->opset; }
 
 std::map<std::string, std::int64_t> Model::operator_counts() const { return program_->operator_counts; }
 
+NamedTensors Model::weights() const { return program_->weights(); }
+
 std::optional<AnyTensor> Model::constant_output(std::string_view name) const {
   const auto port = std::ranges::find(outputs(), name, &Port::name);
   if (port == outputs().end()) detail::fail<IndexError>("constant_output: the model has no output '{}'", name);

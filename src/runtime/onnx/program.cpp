@@ -41,8 +41,28 @@ Program::Program(std::string_view bytes, const Folders& folders, const onnx::Loa
   for_each_graph(*graph_, note_readers);
 }
 
+Program::Program(const Program& other, const std::unordered_map<Slot, AnyTensor>& weights)
+    : optimizes_(other.optimizes_), graph_(other.graph_), constants_(other.constants_.size()) {
+  for_each_graph<const Graph>(*graph_, [&](const Graph& graph) {
+    for (const Initializer& weight : graph.initializers) {
+      const auto given = weights.find(weight.slot);
+      constants_[weight.slot] =
+          std::make_unique<AnyTensor>(given != weights.end() ? given->second : *other.constant(weight.slot));
+    }
+  });
+}
+
+NamedTensors Program::weights() const {
+  NamedTensors named;
+  for (const Initializer& weight : graph_->initializers) {
+    AnyTensor& tensor = named[weight.name] = *constant(weight.slot);
+    ErasedTensor::relabel(tensor, tensor.dtype(), true);
+  }
+  return named;
+}
+
 void Program::mark_constants(Graph& graph, std::vector<bool>& is_constant) {
-  for (const auto& [slot, tensor] : graph.initializers) {
+  for (const auto& [slot, tensor, name] : graph.initializers) {
     constants_[slot] = std::make_unique<AnyTensor>(tensor);
     is_constant[slot] = true;
   }
@@ -62,8 +82,8 @@ void Program::optimize(const Registry& registry) {
 }
 
 void Program::fold(const Graph& graph) const {
-  const std::lock_guard lock(graph.folding);
-  if (graph.is_folded) return;
+  const std::lock_guard lock(folding_);
+  if (folded_.contains(&graph)) return;
   RunState state;
   Tracer tracer(state, false);
   Walk walk(*this, tracer);
@@ -72,7 +92,7 @@ void Program::fold(const Graph& graph) const {
     for (const auto& [slot, value] : walk.evaluate(graph, node))
       constants_[slot] = std::make_unique<AnyTensor>(value.any());
   }
-  graph.is_folded = true;
+  folded_.insert(&graph);
 }
 
 Operator Program::packed(const Node& first, const Node& last, const Attributes& settings,

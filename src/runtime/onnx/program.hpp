@@ -6,6 +6,7 @@
 #include <mutex>
 #include <optional>
 #include <string_view>
+#include <unordered_set>
 #include <utility>
 #include <vector>
 
@@ -19,6 +20,12 @@ class Program {
  public:
   /// With no folders, the model cannot have external data.
   Program(std::string_view bytes, const Folders& folders, const onnx::LoadOptions& options);
+
+  /// The same graph with other weights for some of the main graph's slots. Nothing is folded or packed yet.
+  Program(const Program& other, const std::unordered_map<Slot, AnyTensor>& weights);
+
+  /// The main graph's initializers, with the values that it has for them.
+  [[nodiscard]] NamedTensors weights() const;
 
   [[nodiscard]] const Graph& graph() const { return *graph_; }
   [[nodiscard]] bool optimizes() const { return optimizes_; }
@@ -53,6 +60,9 @@ class Program {
   bool optimizes_;
   std::shared_ptr<Graph> graph_;
   mutable std::vector<std::unique_ptr<const AnyTensor>> constants_;
+  /// A graph's constant nodes run when it is first entered.
+  mutable std::mutex folding_;
+  mutable std::unordered_set<const Graph*> folded_;
   mutable std::mutex packing_;
   mutable std::map<std::pair<const Node*, const Node*>, std::vector<Packing>> packed_;
 };

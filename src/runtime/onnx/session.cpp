@@ -5,6 +5,7 @@
 #include "../wording.hpp"
 #include "lowering.hpp"
 #include "plan_cache.hpp"
+#include "tenspan/runtime/variable.hpp"
 
 namespace tenspan {
 namespace detail::runner {
@@ -74,6 +75,52 @@ class Runner {
     }
   }
 
+  NamedVariables record(NamedTensors inputs, const NamedVariables& variables) {
+    const Graph& graph = program_->graph();
+    state.custom_results.clear();
+    Tracer tracer(state, false);
+    std::unordered_map<Slot, Value> weights;
+    for (const auto& [name, variable] : variables) {
+      if (std::ranges::find(graph.input_ports, name, &onnx::Port::name) == graph.input_ports.end()) {
+        const Slot slot = slot_of_weight("record", name, variable.value());
+        weights[slot] = tracer.variable(variable);
+      } else if (!inputs.emplace(name, variable.value()).second) {
+        fail<ValueError>("record: the input '{}' is given as both a tensor and a variable", name);
+      }
+    }
+    find_inputs(inputs);
+    std::vector<Value> values;
+    for (const onnx::Port& port : graph.input_ports) {
+      const auto variable = variables.find(port.name);
+      values.push_back(tracer.variable(variable != variables.end() ? variable->second : detach(inputs.at(port.name))));
+    }
+    try {
+      Walk walk(*program_, tracer);
+      walk.differentiate(weights);
+      values = walk.run(graph, values);
+    } catch (const Error&) {
+      rethrow_within("record");
+    }
+    tracer.node = &handover_;
+    NamedVariables results;
+    for (std::size_t index = 0; index < values.size(); ++index)
+      results.emplace(outputs()[index].name, Tracer::variable_of(values[index].apply("Clone")));
+    return results;
+  }
+
+  [[nodiscard]] NamedTensors weights() const { return program_->weights(); }
+
+  void set_weights(const NamedTensors& named) {
+    std::unordered_map<Slot, AnyTensor> weights;
+    for (const auto& [name, tensor] : named) {
+      const Slot slot = slot_of_weight("set_weights", name, tensor);
+      weights[slot] = clone_of(tensor);
+    }
+    program_ = std::make_shared<const Program>(*program_, weights);
+    plans_ = {};
+    state.custom_operators.clear();
+  }
+
   [[nodiscard]] const std::vector<onnx::Port>& outputs() const { return program_->graph().output_ports; }
 
   [[nodiscard]] std::size_t output_position(std::string_view name) const {
@@ -85,6 +132,19 @@ class Runner {
   RunState state;
 
  private:
+  /// Throws unless there is such a weight, and the tensor can take its place.
+  [[nodiscard]] Slot slot_of_weight(const char* op, std::string_view name, const AnyTensor& tensor) const {
+    const std::vector<Initializer>& all = program_->graph().initializers;
+    const auto weight = std::ranges::find(all, name, &Initializer::name);
+    if (weight == all.end()) fail<IndexError>("{}: the model has no weight '{}'; weights() lists them", op, name);
+    check_is_dense_on_host("weight", name, tensor);
+    if (tensor.dtype() != weight->tensor.dtype())
+      fail<TypeError>("{}: the weight '{}' is {}, not {}", op, name, weight->tensor.dtype(), tensor.dtype());
+    if (tensor.shape() != weight->tensor.shape())
+      fail<ShapeError>("{}: the weight '{}' has shape {}, not {}", op, name, weight->tensor.shape(), tensor.shape());
+    return weight->slot;
+  }
+
   void find_inputs(const NamedTensors& named) {
     const std::vector<onnx::Port>& ports = program_->graph().input_ports;
     inputs_.clear();
@@ -154,6 +214,33 @@ void Session::run(const NamedTensors& inputs, const NamedTensors& outputs) {
   for (const auto& [name, target] : outputs)
     detail::runner::copy_elements(results[runner_->output_position(name)], target);
 }
+
+NamedVariables Session::record(const NamedTensors& inputs, const NamedVariables& variables) {
+  return runner().record(inputs, variables);
+}
+
+NamedTensors Session::gradients(const NamedTensors& inputs, std::string_view output,
+                                const std::vector<std::string>& names, const AnyTensor& seed) {
+  static_cast<void>(runner().output_position(output));
+  NamedTensors known = inputs;
+  known.merge(weights());
+  NamedTensors plain = inputs;
+  NamedVariables variables;
+  for (const std::string& name : names) {
+    variables.emplace(name, AnyVariable(known.at(name)));
+    plain.erase(name);
+  }
+  const AnyVariable result = record(plain, variables).at(output);
+  const bool has_seed = !detail::is_left_out(seed.shape()) || detail::is_left_out(result.shape());
+  const Gradients found = result.is_constant() ? Gradients() : has_seed ? backward(result, seed) : backward(result);
+  NamedTensors gradients;
+  for (const auto& [name, variable] : variables) gradients[name] = found[variable];
+  return gradients;
+}
+
+NamedTensors Session::weights() const { return runner().weights(); }
+
+void Session::set_weights(const NamedTensors& weights) { runner().set_weights(weights); }
 
 void Session::seed(std::uint64_t number) { runner().state.generators = {random::Generator(number)}; }
 

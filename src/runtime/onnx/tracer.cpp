@@ -5,6 +5,7 @@
 
 #include "tenspan/runtime/c_values.hpp"
 #include "tenspan/runtime/registry.hpp"
+#include "tenspan/runtime/variable.hpp"
 
 namespace tenspan::detail::runner {
 namespace {
@@ -68,6 +69,34 @@ Value Tracer::input(const AnyTensor& tensor) {
   return {ErasedTensor::of(tensor), {buffer_count_++, 0}, this};
 }
 
+Value Tracer::variable(const AnyVariable& given) { return tracked(given, true); }
+
+Value Tracer::tracked(const AnyVariable& variable, bool may_share) {
+  Value value{laid_out(variable.value(), {}, may_share), {buffer_count_++, 0}, this};
+  if (!variable.is_constant()) value.base = std::make_shared<const AnyVariable>(value.any(), variable.edge());
+  return value;
+}
+
+AnyVariable Tracer::variable_of(const Value& value) {
+  if (value.base == nullptr) return detach(value.any());
+  const OffsetLayout seen{value.tensor.layout, value.place.offset / static_cast<std::int64_t>(size_of(value.dtype()))};
+  if (seen.layout.is_contiguous() && value.shape() == value.base->shape()) return *value.base;
+  return recorded_view(*value.base, value.any(), seen);
+}
+
+std::vector<Value> Tracer::run_for_gradient(const Operator& op, List<Value> inputs, StepKind kind) {
+  std::vector<AnyVariable> variables;
+  variables.reserve(inputs.size());
+  for (const Value& value : inputs) variables.push_back(variable_of(value));
+  random::Generator own = kind == StepKind::custom ? state_.generators.shared.split() : random::Generator();
+  std::vector<Value> outputs;
+  state_.timed(*node, [&] {
+    for (const AnyVariable& result : op.record(variables, kind == StepKind::random ? state_.generator_for(*node) : own))
+      outputs.push_back(tracked(result, kind != StepKind::custom));
+  });
+  return outputs;
+}
+
 Value Tracer::constant(const AnyTensor& tensor) {
   Value value{ErasedTensor::of(tensor), {}, this};
   if (records_) recording_.model_constants.insert(value.tensor.memory.data());
@@ -106,6 +135,8 @@ std::vector<AnyTensor> Tracer::execute(const Operator& op, List<Value> inputs, S
 }
 
 std::vector<Value> Tracer::run(const Operator& op, List<Value> inputs, StepKind kind, const Axes& order) {
+  if (std::ranges::any_of(inputs, [](const Value& value) { return value.base != nullptr; }))
+    return run_for_gradient(op, inputs, kind);
   const bool is_fixed = kind == StepKind::plain && std::ranges::all_of(inputs, &Value::is_fixed);
   std::vector<Value> outputs;
   for (const AnyTensor& result : execute(op, inputs, kind)) {

@@ -21,6 +21,12 @@ class Tracer {
 
   /// The next of the run's inputs. They come before any call.
   Value input(const AnyTensor& tensor);
+  /// An input or a weight of a run that is recorded for a gradient.
+  Value variable(const AnyVariable& given);
+
+  /// A value of such a run, with its record.
+  static AnyVariable variable_of(const Value& value);
+
   /// One of the model's constants.
   Value constant(const AnyTensor& tensor);
   Value integers(const std::vector<std::int64_t>& numbers, const Shape& shape);
@@ -54,6 +60,8 @@ class Tracer {
   static constexpr std::size_t most_steps = 10'000;
 
   std::vector<AnyTensor> execute(const Operator& op, List<Value> inputs, StepKind kind);
+  std::vector<Value> run_for_gradient(const Operator& op, List<Value> inputs, StepKind kind);
+  Value tracked(const AnyVariable& variable, bool may_share);
   void record(StepKind kind, std::optional<Operator> op, List<Value> inputs, List<Value> outputs);
 
   RunState& state_;

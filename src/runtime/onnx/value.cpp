@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "tenspan/core/write_watcher.hpp"
 #include "tracer.hpp"
 
 namespace tenspan::detail::runner {
@@ -40,6 +41,7 @@ void copy_elements(const AnyTensor& source, const AnyTensor& target) {
   const RawView from = ErasedTensor::raw_view(source);
   const RawView to = ErasedTensor::raw_view(target);
   if (from.layout->size() == 0) return;
+  announce_write(to);
   if (from.layout->is_contiguous() && to.layout->is_contiguous()) {
     std::memmove(const_cast<void*>(to.data), from.data, from.layout->size() * size_of(source.dtype()));
   } else {

@@ -1,12 +1,17 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string_view>
 #include <vector>
 
 #include "tenspan/core/erased_tensor.hpp"
 #include "tenspan/runtime/attributes.hpp"
+
+namespace tenspan {
+class AnyVariable;
+}
 
 namespace tenspan::detail::runner {
 
@@ -97,6 +102,8 @@ struct Value {
   ErasedTensor tensor = {};
   Place place = {};
   Tracer* tracer = nullptr;
+  /// In a run that is recorded for a gradient: the row-major variable that this is a view of, if there is one.
+  std::shared_ptr<const AnyVariable> base = {};
 };
 
 inline Value operator+(const Value& left, const Value& right) { return left.with("Add", right); }

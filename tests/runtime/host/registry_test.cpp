@@ -57,7 +57,7 @@ TEST(Registry, RefusesAWrongCallWithWhatIsSupported) {
   EXPECT_ERROR(TypeError, operators.call("Gather", {pair(), pair()}), "('indices') is float32, not int32 or int64");
   EXPECT_ERROR(TypeError, operators.call("Eye", {}, {{"rows", 1}, {"space", "moon"}}), "in moon memory");
   EXPECT_ERROR(ValueError, operators.call("Eye", {}, {{"rows", 1}, {"device", 1}}), "no device 1");
-  EXPECT_ERROR(TypeError, operators.resolve("Relu").backward({pair()}, {pair()}, {pair()}), "no backward function");
+  EXPECT_ERROR(TypeError, operators.resolve("IsNaN").backward({pair()}, {pair()}, {pair()}), "no backward function");
   EXPECT_ERROR(TypeError, operators.resolve("Relu").infer({{}}), "cannot infer");
 }
 

@@ -24,7 +24,7 @@ extern "C" {
 // The library
 
 /// Rises whenever a function is added. None is ever removed or changed.
-#define TENSPAN_API_VERSION 3
+#define TENSPAN_API_VERSION 4
 
 /// The `TENSPAN_API_VERSION` of the library that is loaded, which a program needs to be no less than its own.
 TENSPAN_API int32_t tenspan_api_version(void);
@@ -229,6 +229,41 @@ TENSPAN_API TenspanStatus tenspan_backward(const TenspanOperator* op, TenspanTen
 TENSPAN_API TenspanStatus tenspan_infer(const TenspanOperator* op, const TenspanTensor* inputs, int64_t input_count,
                                         TenspanTensor* outputs, int64_t capacity, int64_t* output_count);
 
+// Gradients. A variable is a tensor handle that also has a record. Where an input of an operator, a view or a session's
+// run is one, so are its floating-point results. A call into a given output refuses one, and all else reads its value.
+
+/// A new variable to find gradients for, which shares a dense floating-point or complex tensor.
+TENSPAN_API TenspanStatus tenspan_variable(const TenspanTensorHandle* tensor, TenspanTensorHandle** result);
+
+/// The same elements with no record.
+TENSPAN_API TenspanStatus tenspan_detach(const TenspanTensorHandle* tensor, TenspanTensorHandle** result);
+
+/// Whether a handle is a variable. Null is not.
+TENSPAN_API int32_t tenspan_is_variable(const TenspanTensorHandle* tensor);
+
+/// A counted handle to what a backward pass found.
+typedef struct TenspanGradients TenspanGradients;
+
+/// The gradients of the sum of an output times a seed of its shape, which may be null if it has one element. Unless
+/// `keep_graph` is not zero, what the operators saved is freed, and no later pass can go through them.
+TENSPAN_API TenspanStatus tenspan_differentiate(const TenspanTensorHandle* output, const TenspanTensorHandle* seed,
+                                                int32_t keep_graph, TenspanGradients** result);
+
+/// Adds one to their count. It ignores null.
+TENSPAN_API void tenspan_retain_gradients(TenspanGradients* gradients);
+
+/// Takes one away. It ignores null.
+TENSPAN_API void tenspan_release_gradients(TenspanGradients* gradients);
+
+/// The gradient for what `tenspan_variable` gave: dense, row-sparse if only lookups of rows read it, or null if the
+/// output does not depend on it.
+TENSPAN_API TenspanStatus tenspan_gradient(const TenspanGradients* gradients, const TenspanTensorHandle* variable,
+                                           TenspanTensorHandle** result);
+
+/// The same, but always dense, with zeros in place of null.
+TENSPAN_API TenspanStatus tenspan_dense_gradient(const TenspanGradients* gradients, const TenspanTensorHandle* variable,
+                                                 TenspanTensorHandle** result);
+
 // Files. A save takes tensors in any space, and replaces its target only when the new file is complete.
 
 /// How a file's elements are got: as a copy, or as a read-only mapping that the tensor keeps alive.
@@ -405,7 +440,8 @@ TENSPAN_API void tenspan_retain_session(TenspanSession* session);
 TENSPAN_API void tenspan_release_session(TenspanSession* session);
 /// Starts a session's random nodes anew.
 TENSPAN_API TenspanStatus tenspan_seed_session(TenspanSession* session, uint64_t seed);
-/// Runs a model on dense host tensors, and gives all its outputs as new tensors, in the file's order.
+/// Runs a model on dense host tensors, and gives all its outputs as new tensors, in the file's order. If any is a
+/// variable, the run is recorded, and a name may then also be that of a weight.
 TENSPAN_API TenspanStatus tenspan_run_session(TenspanSession* session, const char* const* names,
                                               TenspanTensorHandle* const* inputs, int64_t count,
                                               TenspanTensorList* outputs);
@@ -414,6 +450,16 @@ TENSPAN_API TenspanStatus tenspan_run_session_into(TenspanSession* session, cons
                                                    TenspanTensorHandle* const* inputs, int64_t count,
                                                    const char* const* output_names, TenspanTensorHandle* const* outputs,
                                                    int64_t output_count);
+/// Visits the names of a session's weights in order, each with the text "".
+TENSPAN_API TenspanStatus tenspan_list_weights(TenspanSession* session, TenspanTextVisitor visit, void* user);
+
+/// Gives those weights, read-only, in the same order.
+TENSPAN_API TenspanStatus tenspan_session_weights(TenspanSession* session, TenspanTensorList* weights);
+
+/// Takes copies of some new weights, for this session alone. A failure changes nothing.
+TENSPAN_API TenspanStatus tenspan_set_session_weights(TenspanSession* session, const char* const* names,
+                                                      TenspanTensorHandle* const* weights, int64_t count);
+
 /// Visits the nodes that ran a kernel since the last call of this, the slowest first.
 TENSPAN_API TenspanStatus tenspan_take_profile(TenspanSession* session, TenspanProfileVisitor visit, void* user);
 
