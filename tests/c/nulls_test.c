@@ -62,6 +62,22 @@ static void operators(void) {
   tenspan_release_operator(op);
 }
 
+static void variables(void) {
+  TenspanGradients* gradients = NULL;
+  NULL_REFUSED(tenspan_variable(NULL, &result));
+  NULL_REFUSED(tenspan_variable(tensor, NULL));
+  NULL_REFUSED(tenspan_detach(NULL, &result));
+  NULL_REFUSED(tenspan_differentiate(NULL, NULL, 0, &gradients));
+  NULL_REFUSED(tenspan_differentiate(tensor, NULL, 0, NULL));
+  NULL_REFUSED(tenspan_gradient(NULL, tensor, &result));
+  NULL_REFUSED(tenspan_dense_gradient(NULL, tensor, &result));
+  NULL_REFUSED(tenspan_list_weights(NULL, NULL, NULL));
+  NULL_REFUSED(tenspan_session_weights(NULL, &list));
+  NULL_REFUSED(tenspan_set_session_weights(NULL, NULL, NULL, 0));
+  tenspan_retain_gradients(NULL);
+  tenspan_release_gradients(NULL);
+}
+
 static void files(void) {
   TenspanArchive* archive = NULL;
   NULL_REFUSED(tenspan_load_npy(NULL, TENSPAN_LOAD, &result));
@@ -114,6 +130,7 @@ int main(void) {
   tensor = floats(NUMBERS(1), FLOATS(1));
   tensors_and_views();
   operators();
+  variables();
   files();
   settings_and_releases();
   return finish();

@@ -40,6 +40,11 @@ check_native_example() {
   expect 0 'classes: 0 2 1' native/Classifier
 }
 
+check_lstm_example() {
+  publish "$root/examples/dotnet_lstm" lstm
+  expect 0 'on new waves: error 0\.00' lstm/Forecast
+}
+
 check_consumer() {
   publish "$root/tests/dotnet/Consumer" consumer
   expect 0 'peak' consumer/Consumer many-results
@@ -89,6 +94,7 @@ check_shared_program() {
 
 check_archive
 check_native_example
+check_lstm_example
 check_consumer
 check_analyzers
 check_samples

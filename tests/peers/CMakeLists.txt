@@ -30,10 +30,12 @@ foreach(name IN ITEMS scipy_bridge everyday_bridge)
 endforeach()
 target_sources(tenspan_scipy_bridge PRIVATE scipy_solvers_bridge.cpp)
 
-add_executable(tenspan_sparse_files sparse_files.cpp)
-add_dependencies(tenspan_peers_suite tenspan_sparse_files)
-target_compile_options(tenspan_sparse_files PRIVATE ${warnings})
-target_link_libraries(tenspan_sparse_files PRIVATE ${kernels} tenspan::io)
+foreach(name IN ITEMS sparse_files training_run)
+  add_executable(tenspan_${name} ${name}.cpp)
+  add_dependencies(tenspan_peers_suite tenspan_${name})
+  target_compile_options(tenspan_${name} PRIVATE ${warnings})
+  target_link_libraries(tenspan_${name} PRIVATE ${kernels} tenspan::io)
+endforeach()
 
 file(GLOB scripts CONFIGURE_DEPENDS *_test.py)
 foreach(script IN LISTS scripts)
@@ -47,3 +49,5 @@ set_property(TEST peers.everyday_test APPEND PROPERTY ENVIRONMENT
   "TENSPAN_EVERYDAY_BRIDGE=$<TARGET_FILE:tenspan_everyday_bridge>")
 set_property(TEST peers.sparse_files_test APPEND PROPERTY ENVIRONMENT
   "TENSPAN_SPARSE_FILES=$<TARGET_FILE:tenspan_sparse_files>")
+set_property(TEST peers.training_test APPEND PROPERTY ENVIRONMENT
+  "TENSPAN_TRAINING_RUN=$<TARGET_FILE:tenspan_training_run>")

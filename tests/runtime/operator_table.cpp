@@ -17,10 +17,11 @@ constexpr const char* heading = R"(# Operator table
 
 `scripts/operator-table` makes this page from the [registry](operators.md). Each operator does what the typed op that it names
 does. "Integers" are the eight types, "reals" are `float16`, `bfloat16`, `float32` and `float64`, and "complex" is both
-types. Sparse layouts take either index type.
+types. Sparse layouts take either index type. The last column marks those that have a
+[backward function](operators.md#gradients).
 
-| Signature | Does | Dense types | Sparse inputs |
-|---|---|---|---|
+| Signature | Does | Dense types | Sparse inputs | Gradient |
+|---|---|---|---|---|
 )";
 
 std::string joined(const std::vector<std::string>& words, const char* separator) {
@@ -77,16 +78,20 @@ std::string make_table() {
   for (const std::string& name : ts::operators().names()) {
     const ts::OperatorSchema schema = ts::operators().schema(name);
     std::string dense;
+    std::string gradient;
     std::vector<ts::OperatorKernel> sparse;
     for (const ts::OperatorKernel& kernel : ts::operators().kernels(name)) {
       if (kernel.space != "host") continue;
+      if (kernel.backward) gradient = "yes";
       if (kernel.layouts == std::vector<std::string>{"dense"})
         dense = describe(kernel.types);
       else
         sparse.push_back(kernel);
     }
-    text += "| " + joined({"`" + schema.signature + "`", schema.documentation, dense, describe_sparse(sparse)}, " | ") +
-            " |\n";
+    text +=
+        "| " +
+        joined({"`" + schema.signature + "`", schema.documentation, dense, describe_sparse(sparse), gradient}, " | ") +
+        " |\n";
   }
   return text;
 }

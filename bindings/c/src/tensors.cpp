@@ -124,6 +124,7 @@ TenspanStatus tenspan_read(const TenspanTensorHandle* tensor, void* buffer, int6
 
 TenspanStatus tenspan_copy(const TenspanTensorHandle* source, const TenspanTensorHandle* target) {
   return guarded([&] {
+    if (is_variable(source)) fail<TypeError>("copy: a copy into a given tensor is not recorded; detach the variable");
     ErasedTensor spread = dense_of("copy", tensor_of(source, "source"));
     spread.layout = broadcast_layout("copy", spread.layout, tensor_of(target, "target").shape());
     copy_elements(spread.to_any(ErasedTensor::storage_of(source->tensor)), target->tensor);

@@ -54,7 +54,8 @@ public static unsafe class TorchExtensions
         ArgumentNullException.ThrowIfNull(tensor);
         Tensor copy = empty(tensor.Shape.ToArray(), TorchTypeOf<T>(), CPU);
         using NativeTensor<T> target = copy.AsNativeTensor<T>();
-        tensor.CopyTo(target);
+        using NativeTensor<T> source = tensor.Detach();
+        source.CopyTo(target);
         return copy;
     }
 

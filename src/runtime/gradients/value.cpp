@@ -175,7 +175,11 @@ bool Kind::is_spare(const Value& value) {
 
 AnyTensor Kind::as_row_sparse(const Shape& table, const Value& indices, const Value& rows, DType dtype) {
   if (rows.is_complex()) return summed_rows(table, indices, rows);
-  return call_one("GatherGradient", {indices, rounded(rows, dtype)}, {{"shape", table}});
+  const AnyTensor shared = call_one("GatherGradient", {indices, rounded(rows, dtype)}, {{"shape", table}});
+  // The operator cannot know that the rows are the pass's own.
+  ErasedSparse own = ErasedSparse::of(shared);
+  own.values.read_only = false;
+  return own.to_any(ErasedTensor::storage_of(shared));
 }
 
 void check_beside(std::string_view op, const char* role, const AnyTensor& gradient, const AnyTensor& output) {

@@ -11,6 +11,7 @@ add_custom_target(tenspan_gpu_suite)
 add_test_program(tenspan_gpu_suite tenspan_gpu_ops_tests gpu tenspan_gpu_support FOLDERS ops fft BATCH NVCC)
 add_test_program(tenspan_gpu_suite tenspan_gpu_sparse_tests gpu tenspan_gpu_support FOLDERS sparse random optim BATCH NVCC)
 add_test_program(tenspan_gpu_suite tenspan_gpu_nn_tests gpu tenspan_gpu_support FOLDERS nn BATCH NVCC)
+add_test_program(tenspan_gpu_suite tenspan_gpu_autodiff_tests gpu tenspan_gpu_support FOLDERS autodiff BATCH NVCC)
 add_test_program(tenspan_gpu_suite tenspan_gpu_cuda_tests gpu tenspan_gpu_support FOLDERS cuda BATCH NVCC)
 add_test_program(tenspan_gpu_suite tenspan_gpu_plain_tests gpu tenspan_gpu_support FOLDERS cuda/plain)
 

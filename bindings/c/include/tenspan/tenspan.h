@@ -230,7 +230,8 @@ TENSPAN_API TenspanStatus tenspan_infer(const TenspanOperator* op, const Tenspan
                                         TenspanTensor* outputs, int64_t capacity, int64_t* output_count);
 
 // Gradients. A variable is a tensor handle that also has a record. Where an input of an operator, a view or a session's
-// run is one, so are its floating-point results. A call into a given output refuses one, and all else reads its value.
+// run is one, so are its floating-point results. A call or copy into a given output refuses one; all else reads its
+// value.
 
 /// A new variable to find gradients for, which shares a dense floating-point or complex tensor.
 TENSPAN_API TenspanStatus tenspan_variable(const TenspanTensorHandle* tensor, TenspanTensorHandle** result);

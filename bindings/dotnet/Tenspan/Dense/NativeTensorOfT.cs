@@ -103,6 +103,7 @@ public sealed unsafe partial class NativeTensor<T> : AnyTensor where T : unmanag
     }
 
     /// <summary>Writes the elements, broadcast, over those of a tensor on any device.</summary>
+    /// <exception cref="ArgumentException">This is a variable, whose gradient would be lost.</exception>
     public void CopyTo(NativeTensor<T> destination)
     {
         ArgumentNullException.ThrowIfNull(destination);

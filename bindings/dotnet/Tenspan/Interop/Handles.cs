@@ -38,6 +38,15 @@ internal sealed class OperatorHandle(nint raw) : NativeHandle(raw)
     }
 }
 
+internal sealed class GradientsHandle(nint raw) : NativeHandle(raw)
+{
+    protected override bool ReleaseHandle()
+    {
+        Native.tenspan_release_gradients(handle);
+        return true;
+    }
+}
+
 internal sealed class ArchiveHandle(nint raw) : NativeHandle(raw)
 {
     protected override bool ReleaseHandle()

@@ -184,6 +184,22 @@ internal static unsafe partial class Native
     public static partial Status tenspan_save_csv(
         string path, TensorHandle values, string[] names, long nameCount, byte separator, byte decimalMark);
 
+    [LibraryImport(Library)]
+    public static partial Status tenspan_variable(TensorHandle tensor, out nint result);
+    [LibraryImport(Library)]
+    public static partial Status tenspan_detach(TensorHandle tensor, out nint result);
+    [LibraryImport(Library)]
+    public static partial int tenspan_is_variable(TensorHandle tensor);
+    [LibraryImport(Library)]
+    public static partial Status tenspan_differentiate(TensorHandle output, nint seed, int keepGraph, out nint result);
+    [LibraryImport(Library)]
+    public static partial void tenspan_release_gradients(nint gradients);
+    [LibraryImport(Library)]
+    public static partial Status tenspan_gradient(GradientsHandle gradients, TensorHandle variable, out nint result);
+    [LibraryImport(Library)]
+    public static partial Status tenspan_dense_gradient(
+        GradientsHandle gradients, TensorHandle variable, out nint result);
+
     [LibraryImport(Library, StringMarshalling = Utf8)]
     public static partial Status tenspan_load_model(string path, int optimize, out nint result);
     [LibraryImport(Library)]
@@ -215,6 +231,14 @@ internal static unsafe partial class Native
     public static partial Status tenspan_run_session_into(
         SessionHandle session, string[] names, ReadOnlySpan<nint> inputs, long count, string[] outputNames,
         ReadOnlySpan<nint> outputs, long outputCount);
+    [LibraryImport(Library)]
+    public static partial Status tenspan_list_weights(
+        SessionHandle session, delegate* unmanaged<nint, byte*, byte*, void> visit, nint user);
+    [LibraryImport(Library)]
+    public static partial Status tenspan_session_weights(SessionHandle session, out TensorList weights);
+    [LibraryImport(Library, StringMarshalling = Utf8)]
+    public static partial Status tenspan_set_session_weights(
+        SessionHandle session, string[] names, ReadOnlySpan<nint> weights, long count);
     [LibraryImport(Library)]
     public static partial Status tenspan_take_profile(
         SessionHandle session, delegate* unmanaged<nint, byte*, byte*, double, void> visit, nint user);

@@ -115,6 +115,17 @@ public static partial class Layer
         Once("BatchNormalization", new() { ["epsilon"] = epsilon }, [x, mean, variance, weight, bias], destination);
 
     /// <summary>
+    /// Normalises each channel by the batch's own statistics, and moves the running ones towards them in place.
+    /// </summary>
+    public static NativeTensor<T> BatchNormTraining<T>(
+        NativeTensor<T> x, NativeTensor<T>? runningMean = null, NativeTensor<T>? runningVariance = null,
+        NativeTensor<T>? weight = null, NativeTensor<T>? bias = null, double momentum = 0.1, double epsilon = 1e-5)
+        where T : unmanaged =>
+        Once<T>(
+            "BatchNormalizationTraining", new() { ["momentum"] = momentum, ["epsilon"] = epsilon },
+            [x, weight, bias, runningMean, runningVariance], null);
+
+    /// <summary>
     /// Scaled dot-product attention over the last two axes. A mask is of bool, true where a key is seen, or of
     /// <typeparamref name="T"/> to add to the scores. The default scale is one over the root of the queries' width.
     /// </summary>

@@ -8,7 +8,10 @@ namespace Tenspan;
 public sealed record RecurrentWeights<T>(
     NativeTensor<T> Input, NativeTensor<T> Recurrent, NativeTensor<T>? Bias = null,
     NativeTensor<T>? RecurrentBias = null)
-    where T : unmanaged;
+    where T : unmanaged
+{
+    internal NativeTensor<T>?[] Parts => [Input, Recurrent, Bias, RecurrentBias];
+}
 
 /// <summary>What a recurrent layer carries from one call to the next: <c>[directions, batch, units]</c>.</summary>
 /// <param name="Hidden">The last output.</param>
@@ -52,28 +55,31 @@ public static partial class Layer
         ArgumentNullException.ThrowIfNull(weights);
         OperatorAttributes attributes = new() { ["batch_first"] = options.BatchFirst, ["reverse"] = options.Reverse };
         if (options.Relu) attributes["relu"] = true;
-        using TensorScope scope = new();
-        RecurrentWeights<T>[] directions = backward is null ? [weights] : [weights, backward];
-        NativeTensor<T> input = NativeTensor.Stack<T>([.. directions.Select(own => own.Input)]);
-        NativeTensor<T> zeros = NativeTensor.Zeros<T>(weights.Input.Shape[..Math.Min(1, input.Rank - 1)], input.Device);
-        AnyTensor[] others =
-        [
-            NativeTensor.Stack<T>([.. directions.Select(own => own.Recurrent)]),
-            NativeTensor.Stack<T>([.. directions.Select(own => own.Bias ?? zeros)]),
-            NativeTensor.Stack<T>([.. directions.Select(own => own.RecurrentBias ?? zeros)]),
-        ];
         bool hasCell = name == "LSTM";
-        return new(Packed(name, attributes, hasCell ? 4 : 3, input, others), hasCell);
+        NativeTensor<T>?[] all = [.. weights.Parts, .. backward?.Parts ?? []];
+        return new(new(name, attributes, hasCell ? 4 : 3, all, StackDirections), hasCell);
+    }
+
+    /// <summary>From the four weights of each direction in turn, four with an axis of directions.</summary>
+    private static AnyTensor?[] StackDirections<T>(NativeTensor<T>?[] weights) where T : unmanaged
+    {
+        NativeTensor<T>?[][] directions = [.. weights.Chunk(4)];
+        NativeTensor<T> Stacked(int part, NativeTensor<T>? missing = null) =>
+            NativeTensor.Stack<T>([.. directions.Select(own => (own[part] ?? missing)!)]);
+
+        NativeTensor<T> input = Stacked(0);
+        NativeTensor<T> zeros = NativeTensor.Zeros<T>(input.Shape[1..Math.Min(2, input.Rank)], input.Device);
+        return [input, Stacked(1), Stacked(2, zeros), Stacked(3, zeros)];
     }
 }
 
 /// <summary>An LSTM, a GRU or a plain recurrent layer. The static class <see cref="Layer"/> makes one.</summary>
 public sealed class RecurrentLayer<T> : IDisposable where T : unmanaged
 {
-    private readonly TensorOperator resolved;
+    private readonly WeightedOperator<T> resolved;
     private readonly bool hasCell;
 
-    internal RecurrentLayer(TensorOperator resolved, bool hasCell) =>
+    internal RecurrentLayer(WeightedOperator<T> resolved, bool hasCell) =>
         (this.resolved, this.hasCell) = (resolved, hasCell);
 
     /// <summary>Gives the hidden state after each step, forward units first, and the state after the last.</summary>

@@ -24,7 +24,10 @@ public sealed unsafe class OnnxSession : IDisposable
         outputs = model.Outputs;
     }
 
-    /// <summary>Gives every output as a new tensor. The inputs are neither copied nor kept.</summary>
+    /// <summary>
+    /// Gives every output as a new tensor. The inputs are neither copied nor kept. If any is a variable, the run is
+    /// recorded, and a name may then also be that of a weight.
+    /// </summary>
     /// <exception cref="ArgumentException">An input is missing, is unknown or does not fit.</exception>
     public Dictionary<string, AnyTensor> Run<TTensor>(IReadOnlyDictionary<string, TTensor> inputs)
         where TTensor : AnyTensor
@@ -51,6 +54,23 @@ public sealed unsafe class OnnxSession : IDisposable
         using BorrowedTensors given = new(values), written = new(targets);
         Native.tenspan_run_session_into(
             handle, names, given.Raw, names.Length, outputNames, written.Raw, outputNames.Length).CheckLookup();
+    }
+
+    /// <summary>The floating-point weights that it now runs with, read-only.</summary>
+    public Dictionary<string, AnyTensor> GetWeights()
+    {
+        List<string[]> names = NativeText.Collect(rows => Native.tenspan_list_weights(handle, &NativeText.AddPair, rows));
+        Native.tenspan_session_weights(handle, out TensorList list).Check();
+        return names.Select(row => row[0]).Zip(AnyTensor.From(list)).ToDictionary();
+    }
+
+    /// <summary>Takes copies of some new weights, for this session alone.</summary>
+    /// <exception cref="ArgumentException">One is unknown or does not fit. Nothing has then changed.</exception>
+    public void SetWeights<TTensor>(IReadOnlyDictionary<string, TTensor> weights) where TTensor : AnyTensor
+    {
+        (string[] names, TTensor[] values) = TensorFile.Unzip(weights);
+        using BorrowedTensors given = new(values);
+        Native.tenspan_set_session_weights(handle, names, given.Raw, names.Length).CheckLookup();
     }
 
     /// <summary>Starts the random nodes anew.</summary>

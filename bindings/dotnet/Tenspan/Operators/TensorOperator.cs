@@ -74,10 +74,10 @@ public sealed unsafe class TensorOperator : IDisposable
     /// <summary>Lets go of the operator and its state now. It is optional, and may be repeated.</summary>
     public void Dispose() => handle.Dispose();
 
-    internal NativeTensor<T> Apply<T>(ReadOnlySpan<AnyTensor> inputs, NativeTensor<T>? destination) where T : unmanaged
+    internal NativeTensor<T> Apply<T>(ReadOnlySpan<AnyTensor?> inputs, NativeTensor<T>? destination) where T : unmanaged
     {
         using Borrowed op = new(handle);
-        return Dispatch.Dense(op.Raw, inputs, destination);
+        return Dispatch.WithOptional(op.Raw, inputs, destination);
     }
 
     private static Description Describe(TensorSpec spec)

@@ -1,7 +1,8 @@
 namespace Tenspan;
 
 /// <summary>
-/// Each gives a loss for each example, and the gradient of their sum with respect to its first argument.
+/// Each gives a loss for each example, and the gradient of their sum with respect to its first argument. For
+/// variables, call <see cref="NativeTensor{T}.Backward"/> on the mean of the losses.
 /// </summary>
 public static class Losses
 {

@@ -17,6 +17,7 @@ public sealed partial class Optimizer<T> : IDisposable where T : unmanaged
 {
     private readonly Lock gate = new();
     private readonly NativeTensor<T> weights;
+    private readonly NativeTensor<T> variable;
     private readonly AnyTensor?[] state;
     private readonly string method;
     private OptimizerOptions options;
@@ -27,9 +28,11 @@ public sealed partial class Optimizer<T> : IDisposable where T : unmanaged
         ArgumentNullException.ThrowIfNull(weights);
         ArgumentNullException.ThrowIfNull(options);
         using TensorScope scope = new();
-        (this.weights, method, state) = (weights.Alias(), options.Name, new AnyTensor?[options.StateNames.Length]);
+        (this.weights, variable) = (weights.Detach(), weights.Alias());
+        (method, state) = (options.Name, new AnyTensor?[options.StateNames.Length]);
         Adopt(options.ChangedBy(options), Prepared(options, state));
         TensorScope.Detach(this.weights);
+        TensorScope.Detach(variable);
     }
 
     /// <summary>The number of steps so far.</summary>
@@ -69,12 +72,23 @@ public sealed partial class Optimizer<T> : IDisposable where T : unmanaged
     /// <summary>Updates only the rows of a row-sparse gradient. No other moves, by momentum or decay either.</summary>
     public void Step(SparseTensor<T> gradient) => Step("Sparse", gradient);
 
+    /// <summary>
+    /// Steps by the gradient, dense or sparse, of the variable that it was made for. Where there is none, it does nothing.
+    /// </summary>
+    public void Step(Gradients gradients)
+    {
+        ArgumentNullException.ThrowIfNull(gradients);
+        using AnyTensor? found = gradients.Find(variable);
+        if (found is not null) Step(found.Layout == TensorLayout.Dense ? "" : "Sparse", found);
+    }
+
     /// <summary>Lets go of the weights and the state now. It is optional, and may be repeated.</summary>
     public void Dispose()
     {
         lock (gate)
         {
             weights.Dispose();
+            variable.Dispose();
             foreach (AnyTensor? part in state) part?.Dispose();
         }
     }

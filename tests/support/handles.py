@@ -1,11 +1,11 @@
 """Tensors and operators of the C library, which are released when Python drops them."""
 
 import ctypes
-from ctypes import POINTER, byref, c_char_p, c_int32, c_int64, c_void_p
+from ctypes import POINTER, byref, c_char_p, c_double, c_int32, c_int64, c_void_p
 
 from shim import TensorList, check, copied, described, library, wrapped
 
-INTEGER, TEXT, INTEGERS = 0, 2, 3
+INTEGER, REAL, TEXT, INTEGERS = range(4)
 
 
 class Attribute(ctypes.Structure):
@@ -14,7 +14,7 @@ class Attribute(ctypes.Structure):
         ("type", c_int32),
         ("count", c_int64),
         ("integers", POINTER(c_int64)),
-        ("reals", c_void_p),
+        ("reals", POINTER(c_double)),
         ("text", c_char_p),
     )
 
@@ -41,6 +41,8 @@ def wrap(array):
 def attribute(name, value):
     if isinstance(value, str):
         return Attribute(name.encode(), TEXT, text=value.encode())
+    if isinstance(value, float):
+        return Attribute(name.encode(), REAL, 1, reals=(c_double * 1)(value))
     is_list = isinstance(value, list | tuple)
     numbers = value if is_list else [value]
     return Attribute(name.encode(), INTEGERS if is_list else INTEGER, len(numbers), (c_int64 * len(numbers))(*numbers))
@@ -54,17 +56,28 @@ def resolved(name, attributes):
     return operator
 
 
-def run(name, *arrays, **attributes):
-    """All of the operator's outputs, from arrays and as arrays."""
-    inputs = [wrap(array) for array in arrays]
+def taken_list(outputs, *kept):
+    handles = [c_void_p(item) for item in outputs.items[: outputs.count]]
+    for handle in handles:
+        library.tenspan_retain(handle)
+    library.tenspan_release_list(byref(outputs))
+    return [Tensor(handle, *kept) for handle in handles]
+
+
+def record(name, *inputs, **attributes):
+    """All of the operator's outputs, which keep its inputs. An input of None is left out."""
     operator, outputs = resolved(name, attributes), TensorList()
-    handles = (c_void_p * len(inputs))(*[each.handle for each in inputs])
+    handles = (c_void_p * len(inputs))(*[each and each.handle for each in inputs])
     try:
         check(library.tenspan_run(operator, handles, c_int64(len(inputs)), None, byref(outputs)))
-        return [copied(c_void_p(item)) for item in outputs.items[: outputs.count]]
+        return taken_list(outputs, *inputs)
     finally:
-        library.tenspan_release_list(byref(outputs))
         library.tenspan_release_operator(operator)
+
+
+def run(name, *arrays, **attributes):
+    """All of the operator's outputs, from arrays and as arrays."""
+    return [output.array() for output in record(name, *map(wrap, arrays), **attributes)]
 
 
 def call(name, *inputs, into=None, **attributes):
@@ -79,3 +92,23 @@ def call(name, *inputs, into=None, **attributes):
         return Tensor(result, *(inputs[0].kept if inputs else ()))
     finally:
         library.tenspan_release_operator(operator)
+
+
+def variable(array):
+    plain, handle = wrap(array), c_void_p()
+    check(library.tenspan_variable(plain.handle, byref(handle)))
+    return Tensor(handle, array)
+
+
+def gradients(output, seed, variables):
+    """Dense arrays. The graph is kept."""
+    weights, found, arrays = wrap(seed), c_void_p(), []
+    check(library.tenspan_differentiate(output.handle, weights.handle, True, byref(found)))
+    try:
+        for each in variables:
+            handle = c_void_p()
+            check(library.tenspan_dense_gradient(found, each.handle, byref(handle)))
+            arrays.append(Tensor(handle).array())
+        return arrays
+    finally:
+        library.tenspan_release_gradients(found)
