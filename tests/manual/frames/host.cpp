@@ -57,12 +57,6 @@ void tables(void (*learn)(Dense)) {
   // sample docs/tables.md 4
 }
 
-void training(Sparse features, Dense labels) {
-  // sample docs/training.md 1
-  // sample docs/training.md 2
-  // sample docs/training.md 3
-}
-
 void random_numbers() {
   // sample docs/random.md 1
 }

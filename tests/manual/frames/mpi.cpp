@@ -1,4 +1,4 @@
-#include <tenspan/interop/mpi.hpp>
+#include <tenspan/interop/mpi_gradients.hpp>
 #include <tenspan/optim.hpp>
 #include <tenspan/tenspan.hpp>
 namespace ts = tenspan;
@@ -7,4 +7,9 @@ using Dense = ts::Tensor<float>;
 
 void train(Dense weights, Dense features, ts::optim::Sgd<float>& optimizer, Dense (*gradient_of)(Dense)) {
   // sample docs/mpi.md 1
+}
+
+void train(ts::nn::Parameters<float> parameters, ts::optim::Optimizer<ts::optim::SgdOptions>& optimizer,
+           ts::Variable<float> own_loss) {
+  // sample docs/mpi.md 2
 }

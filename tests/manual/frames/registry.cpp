@@ -1,7 +1,9 @@
+#include <tenspan/autodiff.hpp>
 #include <tenspan/onnx.hpp>
 #include <tenspan/onnx/group.hpp>
 #include <tenspan/random.hpp>
 #include <tenspan/runtime.hpp>
+#include <tenspan/runtime/variable.hpp>
 #include <tenspan/tenspan.hpp>
 namespace ts = tenspan;
 
@@ -10,6 +12,7 @@ using Kernel = void (*)(ts::OperatorContext&);
 void operators(ts::AnyTensor weights, ts::AnyTensor gradient, ts::AnyTensor next_gradient) {
   // sample docs/operators.md 1
   // sample docs/operators.md 2
+  // sample docs/operators.md 3
 }
 
 void own_operators(ts::Registry& registry, Kernel gate, Kernel gate_backward, Kernel gate_csr, Kernel my_matmul) {
@@ -25,6 +28,11 @@ void carried_state(ts::onnx::Model model, ts::onnx::Session& session, ts::NamedT
   // sample docs/onnx.md 2
 }
 
-void groups(ts::OperatorLibrary& library) {
+void fine_tuning(ts::onnx::Model model, ts::onnx::Session& session, ts::Tensor<float> image,
+                 ts::Tensor<std::int64_t> label) {
   // sample docs/onnx.md 3
+}
+
+void groups(ts::OperatorLibrary& library) {
+  // sample docs/onnx.md 4
 }

@@ -15,6 +15,11 @@ static class Fragments
         // sample docs/dotnet.md 4
     }
 
+    static void Variables(Floats images, NativeTensor<long> labels)
+    {
+        // sample docs/gradients.md 3
+    }
+
     static void Layers(Floats weight, Floats bias, Floats image, Floats weightIh, Floats weightHh, Floats biasIh,
         Floats biasHh, Floats sequence, Floats nextSequence)
     {
@@ -43,6 +48,6 @@ static class Fragments
 
     static void Models(Floats observations, Floats memory)
     {
-        // sample docs/onnx.md 5
+        // sample docs/onnx.md 6
     }
 }
