@@ -35,7 +35,7 @@ def _parse_arguments() -> argparse.Namespace:
     parser.add_argument("--filter", default="")
     parser.add_argument("--chart", type=Path)
     parser.add_argument("--without", default="")
-    for flag in ("--extra", "--sweep", "--quick", "--list"):
+    for flag in ("--extra", "--sweep", "--quick", "--list", "--memory"):
         parser.add_argument(flag, action="store_true")
     return parser.parse_args()
 
@@ -75,6 +75,9 @@ def main() -> int:
     if arguments.list:
         print("\n".join(names))
         return 0
+    if arguments.memory:
+        rows = [name for name in names if name != COMPILE_TIME]
+        return subprocess.run([settings.program, "--memory", *rows], check=False).returncode
     results = _measure(settings, names, QUICK if arguments.quick else FULL)
     results.leave_out(arguments.without)
     (arguments.build_directory / "results.json").write_text(json.dumps(dataclasses.asdict(results), indent=1) + "\n")

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "support/limits.hpp"
+#include "support/peak_memory.hpp"
 #include "support/race.hpp"
 #include "support/records.hpp"
 
@@ -18,6 +19,7 @@ namespace {
 
 constexpr const char* usage =
     "usage: tenspan_benchmarks --list\n"
+    "       tenspan_benchmarks --memory ROW...\n"
     "       tenspan_benchmarks REPETITIONS SECONDS_EACH ROW...\n";
 
 const Row& find_row(const std::string& path) {
@@ -26,12 +28,12 @@ const Row& find_row(const std::string& path) {
   return *row;
 }
 
-void start_libraries() {
+void start_libraries(std::ostream& versions) {
   setenv("OMP_NUM_THREADS", "1", 0);
   setenv("MKL_NUM_THREADS", std::to_string(thread_count()).c_str(), 1);
   // NumPy loads MKL's threading layer by name, and it must be the one that libtorch is linked with.
   setenv("MKL_THREADING_LAYER", "GNU", 1);
-  for (const LibraryEntry& library : all_libraries()) write_library(std::cout, library.name, library.start());
+  for (const LibraryEntry& library : all_libraries()) write_library(versions, library.name, library.start());
 }
 
 void measure(const Row& row, const Effort& effort) {
@@ -47,12 +49,17 @@ int run(std::span<const std::string> arguments) {
     for (const Row& row : all_rows()) std::cout << row.path() << '\n';
     return 0;
   }
+  if (!arguments.empty() && arguments[0] == "--memory") {
+    start_libraries(std::cerr);
+    for (const std::string& path : arguments.subspan(1)) write_peak_memory(std::cout, find_row(path));
+    return 0;
+  }
   const Effort effort = arguments.size() < 2 ? Effort{} : Effort{std::stoi(arguments[0]), std::stod(arguments[1])};
   if (effort.repetitions < 1 || !(effort.stretch_seconds > 0)) {
     std::cerr << usage;
     return 2;
   }
-  start_libraries();
+  start_libraries(std::cout);
   for (const std::string& path : arguments.subspan(2)) measure(find_row(path), effort);
   return 0;
 }

@@ -111,10 +111,10 @@ Variable<std::remove_const_t<T>, S> output_of(Recorder& recorder, const DenseIn<
 
 /// The result of an op as a variable.
 template <class Rule, class T, class S, class... Operands>
-Variable<std::remove_const_t<T>, S> record(const char* op, Rule rule, const DenseIn<T, S>& result,
+Variable<std::remove_const_t<T>, S> record(const char* op, Rule rule, DenseIn<T, S> result,
                                            const Operands&... operands) {
-  Recorder recorder = begin_record(op, std::move(rule), result, 1, operands...);
-  return output_of(recorder, result);
+  Edge edge = begin_record(op, std::move(rule), result, 1, operands...).add_last_output(result);
+  return {std::move(result), std::move(edge)};
 }
 
 /// The same where the inputs are a list.

@@ -29,8 +29,8 @@ class Variable : public detail::exposed::LayoutViews<Variable<T, S>> {
       : value_(std::move(tensor)), edge_(detail::autodiff::new_leaf()) {}
 
   /// The result of an op. It is a template so that braces never choose it.
-  template <class U, std::same_as<detail::autodiff::Edge> Edge>
-  Variable(const Tensor<U, Dense<S>>& tensor, Edge edge) : value_(tensor), edge_(std::move(edge)) {}
+  template <std::convertible_to<Tensor<const T, Dense<S>>> Result, std::same_as<detail::autodiff::Edge> Edge>
+  Variable(Result&& tensor, Edge edge) : value_(std::forward<Result>(tensor)), edge_(std::move(edge)) {}
 
   /// The elements, with no record. A temporary gives a handle of its own, so that it cannot dangle.
   [[nodiscard]] const Tensor<const T, Dense<S>>& value() const& { return value_; }

@@ -163,7 +163,9 @@ inline NodeHandle::NodeHandle(const NodeHandle& other) noexcept : node_(other.no
 [[gnu::noinline]] inline void NodeHandle::release(Node* node) noexcept {
   static thread_local Node* waiting = nullptr;
   static thread_local bool is_deleting = false;
-  if (node->count_.fetch_sub(1, std::memory_order_acq_rel) != 1) return;
+  // The only handle cannot be copied meanwhile, so it needs no locked instruction.
+  if (node->count_.load(std::memory_order_acquire) != 1 && node->count_.fetch_sub(1, std::memory_order_acq_rel) != 1)
+    return;
   node->next_to_delete_ = std::exchange(waiting, node);
   if (std::exchange(is_deleting, true)) return;
   while (waiting != nullptr) delete std::exchange(waiting, waiting->next_to_delete_);
@@ -203,10 +205,16 @@ class Recorder {
 
   template <class AnyKindOfTensor>
   Edge add_output(const AnyKindOfTensor& tensor) {
+    return Recorder(*this).add_last_output(tensor);
+  }
+
+  /// The same, but it hands over the node.
+  template <class AnyKindOfTensor>
+  Edge add_last_output(const AnyKindOfTensor& tensor) {
     if (!node_) return {};
     const std::size_t output = node_->operands_.size() - node_->input_count_;
     node_->operands_.emplace_back(Edge(), tensor, (saved_ & output_bit(output)) != 0);
-    return {node_, output};
+    return {std::move(node_), output};
   }
 
  private:

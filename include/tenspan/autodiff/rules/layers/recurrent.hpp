@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "tenspan/autodiff/rules/products.hpp"
+#include "tenspan/nn/linear.hpp"
 #include "tenspan/nn/recurrent.hpp"
 
 namespace tenspan::detail::autodiff::inline TENSPAN_BUILD {
@@ -32,7 +33,8 @@ struct Unrolling {
       const Value slopes = rectifies ? as_type_of(outputs > 0, outputs) : 1 - square(outputs);
       of_input_gates = of_hidden_gates = when_active(slopes, 0).unsqueeze(2);
     }
-    for (std::int64_t step = outputs.extent(0) - 1; step >= 0; --step) go_back(kind, step);
+    const nn::Linear<T, S> to_hidden(recurrent.transpose());
+    for (std::int64_t step = outputs.extent(0) - 1; step >= 0; --step) go_back(kind, step, to_hidden);
   }
 
   Value input;
@@ -107,7 +109,7 @@ struct Unrolling {
     of_hidden_gates = stack(std::vector{of_reset, of_update, of_proposal * reset}, 2);
   }
 
-  void go_back(CellKind kind, std::int64_t step) {
+  void go_back(CellKind kind, std::int64_t step, const nn::Linear<T, S>& to_hidden) {
     of_hidden = std::move(of_hidden) + of_outputs.slice(step);
     const Value gates = of_hidden_gates.slice(step);
     if (kind == CellKind::lstm) {
@@ -119,7 +121,7 @@ struct Unrolling {
       gates *= of_hidden.unsqueeze(1);
       if (kind == CellKind::gru) of_input_gates.slice(step) *= of_hidden.unsqueeze(1);
     }
-    Value through_gates = matmul(gates.view({gates.extent(0), -1}), recurrent);
+    Value through_gates = to_hidden(gates.view({gates.extent(0), -1}));
     of_hidden = kept.empty() ? std::move(through_gates) : std::move(of_hidden) * kept.slice(step) + through_gates;
   }
 };
