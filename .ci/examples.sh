@@ -60,6 +60,30 @@ check_logistic_regression() {
     "$TENSPAN_TEST_DATA"/libsvm/{a9a,a9a.t}
 }
 
+# check_embeddings SCRATCH_DIRECTORY PROCESSES COMMAND...
+check_embeddings() {
+  local scratch=$1 processes="processes: $2" command=("${@:3}")
+  expect 0 "$processes.*accuracy 1.0000" "${command[@]}" "$scratch/separable" "$scratch/separable"
+  expect 1 'has no examples' "${command[@]}" "$scratch/separable" "$scratch/empty"
+  expect 2 usage "${command[@]}"
+  if [[ -z ${TENSPAN_TEST_DATA:-} ]]; then
+    echo "NOT RUN: embeddings on a9a, since TENSPAN_TEST_DATA is not set"
+    return
+  fi
+  expect 0 "$processes.*accuracy 0.85[0-9]+, log loss 0.32[0-3]" "${command[@]}" "$TENSPAN_TEST_DATA"/libsvm/{a9a,a9a.t}
+}
+
+# check_digits PROGRAM SCRATCH_DIRECTORY
+check_digits() {
+  local peers
+  peers=$(peers_prefix)
+  printf '%s\n' 1,2 3,4 >"$2/narrow.csv"
+  expect 0 '359 unseen digits: accuracy (0\.9[7-9]|1)' "$1" \
+    "$peers"/lib/python3.12/site-packages/sklearn/datasets/data/digits.csv.gz "$2/digits.safetensors"
+  expect 1 'of 65 numbers' "$1" "$2/narrow.csv"
+  expect 2 usage "$1"
+}
+
 # check_sparse_examples DIRECTORY_BUILT_WITH_MPI DIRECTORY_BUILT_WITHOUT
 check_sparse_examples() {
   local scratch=$1/inputs launch=$root/tests/mpi/launch.sh
@@ -68,4 +92,6 @@ check_sparse_examples() {
   check_logistic_regression "$scratch" 1 "$2/logistic_regression"
   check_logistic_regression "$scratch" 1 "$launch" alone "$1/logistic_regression"
   check_logistic_regression "$scratch" 2 "$launch" 2 "$1/logistic_regression"
+  check_embeddings "$scratch" 1 "$launch" alone "$1/embeddings"
+  check_embeddings "$scratch" 2 "$launch" 2 "$1/embeddings"
 }

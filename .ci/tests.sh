@@ -67,6 +67,7 @@ step_examples() {
   build/examples/examples/diagonal_layout
   build/examples/examples/kalman_filter
   check_spectrogram build/examples/examples/spectrogram build/examples/examples/inputs
+  check_digits build/examples/examples/digits build/examples/examples/inputs
   check_sparse_examples build/examples/examples build/examples-without-mpi/examples
 }
 
@@ -97,7 +98,7 @@ install_clang_with_sanitizers() {
 # Optimising would take longer than it saves.
 step_clang_address() {
   local pattern files=()
-  for pattern in {core,math,cpu,ops/host,sparse,fft,nn,random,optim,io,interop}/ ops/{index,known_faults,memory,views} \
+  for pattern in {core,math,cpu,ops/host,sparse,fft,nn,random,optim,autodiff,io,interop}/ ops/{index,known_faults,memory,views} \
     linalg/{array,functions}; do
     files+=(--files "$pattern*")
   done
@@ -138,7 +139,10 @@ step_runtime_address() { sanitized_registry_tests runtime; }
 
 step_c_address() { sanitized_registry_tests c; }
 
-step_thread() { scripts/test --compiler g++ --sanitize thread --files 'core/memory*' --files 'cpu/thread*' --files 'fft/host/*'; }
+step_thread() {
+  scripts/test --compiler g++ --sanitize thread --files 'core/memory*' --files 'cpu/thread*' --files 'fft/host/*' \
+    --files 'autodiff/host/threads*'
+}
 
 step_peers() { scripts/test --compiler g++ peers; }
 

@@ -10,33 +10,12 @@
 #include <tenspan/io/libsvm.hpp>
 #include <tenspan/optim.hpp>
 #include <tenspan/sparse.hpp>
-#ifdef WITH_MPI
-#include <tenspan/interop/mpi.hpp>
-#endif
+
+#include "team.hpp"
 
 namespace ts = tenspan;
 
 namespace {
-
-/// The processes that share the work.
-#ifdef WITH_MPI
-struct Team {
-  ts::mpi::Session session;
-  int size = ts::mpi::size();
-  bool speaks = ts::mpi::rank() == 0;
-
-  static ts::Range own_rows(std::int64_t rows) { return ts::mpi::own_range(rows); }
-  static auto sum(const auto& tensor) { return ts::mpi::allreduce(tensor); }
-};
-#else
-struct Team {
-  int size = 1;
-  bool speaks = true;
-
-  static ts::Range own_rows(std::int64_t /*rows*/) { return ts::whole; }
-  static auto sum(const auto& tensor) { return tensor; }
-};
-#endif
 
 using Vector = ts::Tensor<float>;
 

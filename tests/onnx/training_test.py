@@ -87,11 +87,12 @@ class Graphs(unittest.TestCase):
         expect_graph(nodes, {"x": doubles(2, 2, 6, 7)}, weights)
 
     def test_nodes_of_one_input(self):
-        for kind in (
+        kinds = (
             "Abs Neg Elu Selu LeakyRelu HardSigmoid HardSwish Softplus Softsign Mish Sigmoid Tanh Erf Reciprocal "
             "LogSoftmax Identity Dropout Transpose ReduceSum ReduceMean ReduceMax ReduceProd ReduceL2 ReduceSumSquare "
             "ReduceLogSumExp GlobalAveragePool GlobalMaxPool LpNormalization MeanVarianceNormalization Trilu"
-        ).split():
+        )
+        for kind in kinds.split():
             with self.subTest(kind):
                 expect_graph([node(kind, "x")], {"x": doubles(2, 3, 2, 2)})
 
