@@ -23,6 +23,7 @@ struct Model {
 TEST(Parameters, RefuseANameTwiceOrUnknown) {
   Model model(1);
   EXPECT_ERROR(ValueError, model.parameters.add_norm("head", {2}), "'head.bias' is taken");
+  EXPECT_ERROR(ValueError, model.parameters.add("again", model.count), "'again' is the tensor of 'count'");
   EXPECT_ERROR(IndexError, model.parameters["tail"], "tail", "head.weight");
   EXPECT_ERROR(ShapeError, model.parameters.add("line", {3}, nn::Initializer::xavier_normal()), "(3,)");
   EXPECT_EQ(model.parameters.add_lstm("lstm", 3, 2).recurrent.shape(), (ts::Shape{8, 2}));
@@ -57,6 +58,8 @@ TEST(Optimizer, StepsEachParameterAsItsOwnWould) {
     EXPECT_EQ(ts::to_vector(model.parameters[name]), ts::to_vector(parameter.tensor)) << name;
   EXPECT_ERROR(ValueError, optimizer.step(twin.gradients()), "none of these gradients");
   EXPECT_ERROR(ValueError, optimizer.set_options({.rate = -1}), "rate");
+  optimizer.set_options(optim::AdamOptions{.beta1 = 0.5});
+  EXPECT_EQ(optimizer.options().rate, 0.001);
 }
 
 TEST(Optimizer, ResumesFromItsCheckpointOrChangesNothing) {

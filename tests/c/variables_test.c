@@ -11,15 +11,15 @@ static Tensor gradient_of(const TenspanGradients* gradients, Tensor variable) {
 }
 
 static void operators_and_views_are_recorded(void) {
-  const Tensor x = variable_of(floats(NUMBERS(2, 2), FLOATS(1, 2, 3, 4)));
-  const Tensor unused = variable_of(floats(NUMBERS(1), FLOATS(1)));
-  const Tensor seed = floats(NUMBERS(2, 2), FLOATS(1, 10, 100, 1000));
+  Tensor x = variable_of(floats(NUMBERS(2, 2), FLOATS(1, 2, 3, 4)));
+  Tensor unused = variable_of(floats(NUMBERS(1), FLOATS(1)));
+  Tensor seed = floats(NUMBERS(2, 2), FLOATS(1, 10, 100, 1000));
   TenspanGradients* gradients = NULL;
   OK(tenspan_permute(x, NUMBERS(1, 0), kept()));
-  const Tensor turned = last();
+  Tensor turned = last();
   OK(tenspan_detach(x, kept()));
-  const Tensor constant = last();
-  const Tensor products = call("Mul", TENSORS(turned, constant));
+  Tensor constant = last();
+  Tensor products = call("Mul", TENSORS(turned, constant));
   CHECK(tenspan_is_variable(products) && !tenspan_is_variable(constant) && !tenspan_is_variable(NULL));
 
   FAILS(tenspan_differentiate(products, NULL, 0, &gradients), TENSPAN_SHAPE_ERROR, "(2, 2)");
@@ -39,21 +39,21 @@ static void operators_and_views_are_recorded(void) {
 }
 
 static void lookups_give_rows(void) {
-  const Tensor table = variable_of(floats(NUMBERS(3, 1), FLOATS(1, 2, 3)));
+  Tensor table = variable_of(floats(NUMBERS(3, 1), FLOATS(1, 2, 3)));
   TenspanGradients* gradients = NULL;
   OK(tenspan_create(TENSPAN_INT64, NUMBERS(1), (int64_t[]){2}, kept()));
-  const Tensor index = last();
+  Tensor index = last();
   OK(tenspan_differentiate(call("Gather", TENSORS(table, index)), NULL, 0, &gradients));
-  const Tensor rows = gradient_of(gradients, table);
+  Tensor rows = gradient_of(gradients, table);
   CHECK(described(rows).layout == TENSPAN_ROW_SPARSE && holds(call("ToDense", TENSORS(rows)), FLOATS(0, 0, 1)));
   tenspan_release_gradients(gradients);
   FAILS(tenspan_variable(index, kept()), TENSPAN_TYPE_ERROR, "int64");
 }
 
 static void no_gradient_is_lost_or_spoilt(void) {
-  const Tensor plain = floats(NUMBERS(1), FLOATS(2));
-  const Tensor x = variable_of(plain);
-  const Tensor square = call("Square", TENSORS(x));
+  Tensor plain = floats(NUMBERS(1), FLOATS(2));
+  Tensor x = variable_of(plain);
+  Tensor square = call("Square", TENSORS(x));
   TenspanOperator* negate = NULL;
   TenspanGradients* gradients = NULL;
   OK(tenspan_resolve("Neg", NULL, 0, NULL, &negate));

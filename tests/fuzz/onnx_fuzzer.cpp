@@ -17,7 +17,7 @@ using namespace tenspan::detail::runner;
 void check_order(const Graph& graph, std::set<Slot> known) {
   const auto make = [&](Slot slot) { slot == left_out || known.insert(slot).second ? void() : std::abort(); };
   const auto read = [&](Slot slot) { known.contains(slot) ? void() : std::abort(); };
-  for (const auto& initializer : graph.initializers) make(initializer.first);
+  for (const auto& initializer : graph.initializers) make(initializer.slot);
   std::ranges::for_each(graph.inputs, make);
   for (const Node& node : graph.nodes) {
     std::ranges::for_each(node.reads(), read);

@@ -31,5 +31,13 @@ TEST(Average, GivesEveryRankTheMeanOfDenseAndSparseGradients) {
   EXPECT_FALSE(gradients.contains(unused));
 }
 
+TEST(Average, AddsSparseHalvesInFloat) {
+  ts::nn::Parameters<ts::float16> parameters;
+  const auto table = parameters.add("table", ts::zeros<ts::float16>({4, 1}));
+  ts::Gradients gradients = ts::backward(ts::sum(ts::gather_rows(table, vector_of<std::int64_t>({2}))) * 60000);
+  mpi::average(gradients, parameters);
+  EXPECT_EQ(static_cast<float>(gradients.sparse(table).values().item()), 60000);
+}
+
 }  // namespace
 }  // namespace core_tests

@@ -234,6 +234,12 @@ class Numerics(unittest.TestCase):
         compare("LogisticLoss", lambda x, y: functional.softplus(x) - x * y, logits, chances)
         compare("SquaredDistance", lambda x, y: (x - y).square().sum(-1), logits, chances)
 
+    def test_a_scaled_loss_of_halves_keeps_a_small_gradient(self):
+        logits = variable(np.array([[0, -18]], np.float16))
+        loss = record("SoftmaxCrossEntropy", logits, wrap(np.array([0])))[0]
+        [found] = gradients(loss, np.array([32768], np.float16), [logits])
+        np.testing.assert_allclose(found[0, 1], 32768 * np.exp(-18), 1e-3)
+
 
 class Layers(unittest.TestCase):
     def test_convolutions(self):

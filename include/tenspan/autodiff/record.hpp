@@ -76,7 +76,8 @@ void add_operand(Recorder& recorder, const A& operand, int device) {
   if constexpr (IsVariable<A>) {
     add_tensor(recorder, operand.edge(), operand.value());
   } else if constexpr (SparseOperand<A>) {
-    recorder.add_input({}, AnyTensor(operand), true);
+    const AnyTensor shared = operand;
+    recorder.add_input({}, is_borrowed(shared) ? AnyTensor(clone(operand)) : shared, true);
   } else if constexpr (std::same_as<A, Absent>) {
     recorder.add_input({}, Model().value(), false);
   } else if constexpr (!DenseOperand<A>) {

@@ -32,6 +32,14 @@ class Variable : public detail::exposed::LayoutViews<Variable<T, S>> {
   template <std::convertible_to<Tensor<const T, Dense<S>>> Result, std::same_as<detail::autodiff::Edge> Edge>
   Variable(Result&& tensor, Edge edge) : value_(std::forward<Result>(tensor)), edge_(std::move(edge)) {}
 
+  Variable(const Variable&) = default;
+  Variable(Variable&&) noexcept = default;
+  ~Variable() = default;
+
+  /// Rebinds the handle, and writes no element. So it is refused for a temporary, such as a slice.
+  Variable& operator=(const Variable&) & = default;
+  Variable& operator=(Variable&&) & noexcept = default;
+
   /// The elements, with no record. A temporary gives a handle of its own, so that it cannot dangle.
   [[nodiscard]] const Tensor<const T, Dense<S>>& value() const& { return value_; }
   [[nodiscard]] Tensor<const T, Dense<S>> value() const&& { return value_; }

@@ -76,9 +76,10 @@ void average(Gradients& gradients, const nn::Parameters<T, S>& parameters, MPI_C
     const Variable<T, S>& variable = trained[index];
     if (detail::GradientKind{kinds[index]} == detail::GradientKind::dense) dense.push_back(variable);
     if (detail::GradientKind{kinds[index]} != detail::GradientKind::sparse) continue;
-    const auto total = mpi::allreduce(to<Host>(gradients.sparse(variable)), communicator);
+    const auto own = astype<detail::compute_t<T>>(to<Host>(gradients.sparse(variable)));
+    const auto total = mpi::allreduce(own, communicator);
     total.values() /= ranks.count();
-    averaged.set(variable, to<S>(total, on_device(variable.device())));
+    averaged.set(variable, to<S>(astype<T>(total), on_device(variable.device())));
   }
   detail::average_dense(averaged, dense, ranks, communicator);
   gradients = std::move(averaged);

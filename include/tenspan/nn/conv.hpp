@@ -98,6 +98,13 @@ class Conv {
                                   source, {detail::checked_input(source)});
   }
 
+  /// Refuses a variable.
+  template <detail::LooksLikeVariable A>
+  A operator()(const A& input) const {
+    static_assert(detail::never<A>, "a layer object has no gradient: call nn::conv with the weights");
+    return input;
+  }
+
  private:
   using Computed = detail::compute_t<T>;
   using Kernel = detail::ConvKernel<Computed, S>;

@@ -104,6 +104,13 @@ class ConvTranspose {
                                   {detail::checked_input(source)});
   }
 
+  /// Refuses a variable.
+  template <detail::LooksLikeVariable A>
+  A operator()(const A& input) const {
+    static_assert(detail::never<A>, "a layer object has no gradient: call nn::conv_transpose with the weights");
+    return input;
+  }
+
  private:
   using Computed = detail::compute_t<T>;
   using Values = TensorSpan<const Computed, S>;

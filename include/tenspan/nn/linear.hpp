@@ -48,6 +48,13 @@ class Linear {
     return detail::produce<T, S>(op, out, source.shape().with(-1, shape_[0]), detail::InPlace::never, kernel, source);
   }
 
+  /// Refuses a variable.
+  template <detail::LooksLikeVariable A>
+  A operator()(const A& input) const {
+    static_assert(detail::never<A>, "a layer object has no gradient: call nn::linear with the weights");
+    return input;
+  }
+
  private:
   using Computed = detail::compute_t<T>;
   using Kernel = std::conditional_t<detail::HostAccessible<S>, detail::CpuLinear<Computed, S>,

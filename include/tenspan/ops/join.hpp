@@ -75,7 +75,7 @@ auto join_with_rank(const char* op, const Operands& operands, std::int64_t rank,
 /// An item of a list whose tensors have several types, which is an error.
 struct MixedOperand {
   template <class A>
-    requires DenseOperand<A> || requires(const A& variable) { variable.value().layout(); }
+    requires DenseOperand<A> || LooksLikeVariable<A>
   MixedOperand(const A& /*operand*/) {}
 };
 

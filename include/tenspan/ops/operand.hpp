@@ -39,6 +39,10 @@ concept ScalarOperand = std::is_arithmetic_v<std::remove_cvref_t<A>> || Inexact<
 template <class A>
 concept TensorOrScalar = DenseOperand<A> || ScalarOperand<A>;
 
+/// A `Variable`, which is known here only so that an error can name the remedy.
+template <class A>
+concept LooksLikeVariable = requires(const A& variable) { variable.value().layout(); };
+
 /// A new dense tensor in the same space as `A`, and by default of the same element type.
 template <class A, class T = element_t<A>>
 using TensorLike = Tensor<T, Dense<space_t<A>>>;

@@ -32,7 +32,7 @@ class AnyVariable {
   template <std::same_as<detail::autodiff::Edge> Edge>
   AnyVariable(const AnyTensor& tensor, Edge edge) : value_(tensor), edge_(std::move(edge)) {}
 
-  /// The elements, with no record. An output of integers is a constant, and only this is of use.
+  /// The elements, with no record. Those of a recorded result are read-only. An output of integers is a constant.
   [[nodiscard]] const AnyTensor& value() const& { return value_; }
   [[nodiscard]] AnyTensor value() const&& { return value_; }
 

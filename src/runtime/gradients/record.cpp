@@ -65,10 +65,14 @@ class CustomNode final : public Node {
   std::optional<random::Generator> drawn_;
 };
 
-/// Elements that nothing owns may be gone before the backward pass, so those are saved as a copy.
-AnyTensor fit_to_save(const AnyTensor& tensor) {
-  const bool is_borrowed = is_dense(tensor) && tensor.size() > 0 && !ErasedTensor::of(tensor).memory;
-  return is_borrowed ? clone(Value(tensor)).any() : tensor;
+AnyTensor fit_to_save(const AnyTensor& tensor) { return is_borrowed(tensor) ? clone(Value(tensor)).any() : tensor; }
+
+/// A write to a result would not be recorded, and the gradient would be that of what was there before.
+AnyTensor read_only(const AnyTensor& tensor) {
+  if (!is_dense(tensor)) return tensor;
+  ErasedTensor view = ErasedTensor::of(tensor);
+  view.read_only = true;
+  return view.to_any(ErasedTensor::storage_of(tensor));
 }
 
 std::vector<AnyVariable> attached(const NodeHandle& node, const char* op, std::span<const AnyVariable> inputs,
@@ -85,7 +89,7 @@ std::vector<AnyVariable> attached(const NodeHandle& node, const char* op, std::s
   results.reserve(outputs.size());
   for (const AnyTensor& output : outputs) {
     const Edge edge = recorder.add_output(output);
-    results.emplace_back(output, has_gradient(output.dtype()) ? edge : Edge());
+    results.push_back(has_gradient(output.dtype()) ? AnyVariable(read_only(output), edge) : detach(output));
   }
   return results;
 }
@@ -190,7 +194,8 @@ void StandardBackward::operator()(OperatorContext& context) const {
   }
   if (std::ranges::all_of(inputs, &AnyVariable::is_constant)) return;
   check_outputs_of(context);
-  const std::vector<AnyVariable> outputs = attached(make(context), call.name.data(), inputs, call.forward_outputs);
+  const std::string name(call.name);
+  const std::vector<AnyVariable> outputs = attached(make(context), name.c_str(), inputs, call.forward_outputs);
   autodiff::Pass pass;
   for (std::size_t index = 0; index < call.output_gradients.size(); ++index) {
     const AnyTensor& gradient = call.output_gradients[index];

@@ -77,6 +77,21 @@ void add_elementwise(RuleTable& table) {
   table.add({"Dropout"}, [](const Arguments& in) { return DropoutRule{{}, in.real("ratio")}; });
 }
 
+/// A loss of 16-bit floats has rounded the gradient that it gave, so this finds that again in `float`.
+template <class Rule>
+struct WidenedLossRule : Reading<all_inputs> {
+  void operator()(const Call<Kind>& call) const {
+    Rule::carry_back(call, [&] { return Value(call_all(call.node().op(), {call.input(0), call.input(1)})[1]); });
+  }
+};
+
+template <class Rule>
+void add_loss(RuleTable& table, std::string_view name) {
+  table.add({name}, [](const Arguments& in) {
+    return size_of(in.context().dtype()) == 2 ? node_of(WidenedLossRule<Rule>{}) : node_of(Rule{});
+  });
+}
+
 void add_functions(RuleTable& table) {
   table.add<SquareRule>({"Square"});
   table.add<SqrtRule>({"Sqrt"});
@@ -103,9 +118,9 @@ void add_functions(RuleTable& table) {
   table.add<ArctanhRule>({"Atanh"});
   table.add<ErfRule>({"Erf"});
   table.add<SigmoidRule>({"Sigmoid"});
-  table.add<LogisticLossRule>({"LogisticLoss"});
-  table.add<CrossEntropyRule>({"SoftmaxCrossEntropy"});
-  table.add<SquaredDistanceRule>({"SquaredDistance"});
+  add_loss<LogisticLossRule>(table, "LogisticLoss");
+  add_loss<CrossEntropyRule>(table, "SoftmaxCrossEntropy");
+  add_loss<SquaredDistanceRule>(table, "SquaredDistance");
 }
 
 /// The view that an operator would make of a row-major input. It touches no element, so any address will do.

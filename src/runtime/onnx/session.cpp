@@ -227,6 +227,7 @@ NamedTensors Session::gradients(const NamedTensors& inputs, std::string_view out
   NamedTensors plain = inputs;
   NamedVariables variables;
   for (const std::string& name : names) {
+    if (!known.contains(name)) detail::fail<IndexError>("gradients: '{}' is neither a given input nor a weight", name);
     variables.emplace(name, AnyVariable(known.at(name)));
     plain.erase(name);
   }

@@ -63,7 +63,8 @@ TEST(EveryGradient, OfChoosingAndSorting) {
   EXPECT_GRADIENTS(
       block, together({ts::sort(x[0], 1), ts::topk(x[0], 2).values, ts::partition(x[0], 1), ts::take(x[0], places),
                        ts::compress(mask, x[0], 1), ts::extract(mask.unsqueeze(1).broadcast_to({2, 3, 4}), x[0]),
-                       ts::take_at(x[0], {indices({2}, {1, 1}), indices({2}, {2, 2})})}));
+                       ts::take_at(x[0], {indices({2}, {1, 1}), indices({2}, {2, 2})}),
+                       ts::take_at(x[0], {indices({2, 1}, {-1, 0}), indices({2}, {-2, 1})})}));
   EXPECT_GRADIENTS((Shapes{{2, 3, 4}, {3, 3}}),
                    together({ts::scatter(x[0], places, x[1], 2), ts::scatter_add(x[0], places, x[1], 2)}));
   const auto rows = indices({3}, {1, 0, 1});

@@ -98,10 +98,10 @@ TEST(LargeGraphs, NeedNoDeepStack) {
 TEST(LargeGraphs, OfSlicesOrLookupsCostWhatTheyRead) {
   const Variable<> sequence(ts::zeros<double>({500, 100}));
   Variable<> total = ts::sum(sequence.slice(0));
-  for (int step = 1; step < 500; ++step) total += ts::sum(sequence.slice(step));
+  for (int step = 1; step < 500; ++step) total = total + ts::sum(sequence.slice(step));
   const ts::Tensor<double> rows = ts::zeros<double>({1, 4});
   const Variable<> table(rows.broadcast_to({10'000'000, 4}));
-  total += ts::sum(ts::gather_rows(table, indices({2}, {9'999'999, 7})));
+  total = total + ts::sum(ts::gather_rows(table, indices({2}, {9'999'999, 7})));
   const AllocationWatch watch;
   const ts::Gradients gradients = ts::backward(total);
   EXPECT_LT(watch.block_bytes(), 3 * 500 * 100 * 8);
@@ -112,8 +112,35 @@ TEST(LargeGraphs, OfSlicesOrLookupsCostWhatTheyRead) {
 TEST(HalfPrecision, AddsUpInFloat) {
   const ts::Variable<ts::bfloat16> w(ts::ones<ts::bfloat16>({2}));
   ts::Variable<ts::bfloat16> total = w * w;
-  for (int turn = 0; turn < 510; ++turn) total += w;
+  for (int turn = 0; turn < 510; ++turn) total = total + w;
   EXPECT_TRUE(holds(ts::backward(ts::sum(total)) [w], { 2 }, {512, 512}));
+}
+
+TEST(HalfVariables, AreWidenedWhereSixteenBitsWouldOverflowOrVanish) {
+  using Half = ts::Variable<ts::float16>;
+  EXPECT_EQ(static_cast<float>(ts::nanmean(Half(ts::full<ts::float16>({70'000}, 100))).item()), 100);
+  const Half logits(make<ts::float16>({1, 2}, {0, -18}));
+  const Half loss = ts::sum(ts::optim::softmax_cross_entropy(logits, indices({1}, {0}))) * 32768;
+  EXPECT_NEAR(static_cast<float>(ts::backward(loss)[logits].at(0, 1)), 32768 * std::exp(-18), 1e-6);
+}
+
+TEST(Lookups, AddUpInOneGradient) {
+  const Variable<> table(ts::zeros<double>({100'000, 8}));
+  Variable<> total = ts::sum(ts::take(table, indices({1}, {7}), 1));
+  for (int turn = 0; turn < 5000; ++turn) total = total + ts::take_at(table, {indices({}, {-1}), indices({}, {3})});
+  EXPECT_EQ(ts::backward(total)[table].at(99'999, 3), 5000);
+}
+
+TEST(BorrowedOperands, AreSavedAsCopiesWhenSparseToo) {
+  std::vector<int32_t> offsets{0, 2};
+  std::vector<int32_t> columns{0, 2};
+  std::vector<double> values{1, 2};
+  const Variable<> weights(ts::ones<double>({3}));
+  const auto features = ts::wrap_csr({1, 3}, ts::wrap(offsets, {2}), ts::wrap(columns, {2}), ts::wrap(values, {2}));
+  const Variable<> loss = ts::sum(ts::matmul(features, weights));
+  columns[1] = 1;
+  values[0] = 100;
+  EXPECT_TRUE(holds(ts::backward(loss)[weights], {3}, {1, 0, 2}));
 }
 
 }  // namespace

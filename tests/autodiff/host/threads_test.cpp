@@ -11,6 +11,7 @@ TEST(Threads, DifferentiateAtOnceWithSharedWeights) {
   const ts::Variable<double> shared = weights * weights;
   std::vector<std::vector<double>> found(4);
   std::vector<std::thread> threads;
+  threads.reserve(found.size());
   for (std::size_t number = 0; number < found.size(); ++number) {
     threads.emplace_back([&, number] {
       const auto own = ts::zeros<double>({2});

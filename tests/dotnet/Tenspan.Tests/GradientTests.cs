@@ -106,6 +106,7 @@ public sealed class GradientTests : LeakChecked
         NativeTensor<double> x = Variable(3), plain = Full([3], 2.0);
         Refuses<ArgumentException>("detach", () => Add(plain, x, plain));
         Refuses<ArgumentException>("detach", () => plain[..] = x);
+        Refuses<InvalidOperationException>("read-only", () => (x * 2)[1..].Fill(0));
         Refuses<ArgumentException>("one element", () => (x * 2).Backward());
         Refuses<ArgumentException>("constant", () => Sum(plain).Backward());
         Refuses<ArgumentException>("int64", () => Create<long>([1]).AsVariable());

@@ -21,6 +21,17 @@ TEST(RecordedOperators, MixWithTypedOpsAndKeepLookupsSparse) {
   EXPECT_TRUE(ts::operators().resolve("StopGradient").record({table})[0].is_constant());
 }
 
+TEST(RecordedOperators, CopyBorrowedSparseOperandsAndGiveReadOnlyResults) {
+  std::vector<float> values{1, 2};
+  const AnyTensor features =
+      ts::csr({1, 2}, make<std::int32_t>({2}, {0, 2}), make<std::int32_t>({2}, {0, 1}), ts::wrap(values, {2}));
+  const ts::Variable<float> weights(make<float>({2}, {1, 1}));
+  const AnyVariable product = ts::operators().resolve("MatMul").record({features, weights})[0];
+  values[0] = 100;
+  EXPECT_TRUE(product.value().is_read_only());
+  EXPECT_TRUE(holds(ts::backward(product)[weights], {2}, {1, 2}));
+}
+
 /// Multiplies by noise that it does not keep, so its backward function must draw the same again.
 ts::Operator noisy_operator() {
   static constexpr auto times_noise = [](ts::OperatorContext& context, const AnyTensor& x) {

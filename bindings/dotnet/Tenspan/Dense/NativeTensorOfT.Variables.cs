@@ -9,7 +9,7 @@ public sealed partial class NativeTensor<T>
 
     /// <summary>
     /// A new variable that shares these floating-point or complex elements. The results and views that come from a
-    /// variable are variables too, so an op with a destination, such as <c>+=</c>, refuses one.
+    /// variable are read-only variables. An op with a destination, such as <c>+=</c>, refuses a variable as input.
     /// </summary>
     public NativeTensor<T> AsVariable() => Given(Native.tenspan_variable(Handle, out nint variable), variable);
 

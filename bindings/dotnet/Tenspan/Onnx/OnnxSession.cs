@@ -56,7 +56,7 @@ public sealed unsafe class OnnxSession : IDisposable
             handle, names, given.Raw, names.Length, outputNames, written.Raw, outputNames.Length).CheckLookup();
     }
 
-    /// <summary>The floating-point weights that it now runs with, read-only.</summary>
+    /// <summary>The weights that it now runs with, read-only. Some may be integers.</summary>
     public Dictionary<string, AnyTensor> GetWeights()
     {
         List<string[]> names = NativeText.Collect(rows => Native.tenspan_list_weights(handle, &NativeText.AddPair, rows));

@@ -135,6 +135,7 @@ class Node {
 
   void leave(bool keeps) noexcept {
     if (saved_at_ == 0) return;
+    // The first pass to spend it also takes away the count that stood for later passes.
     const int leaving = keeps || is_spent_.exchange(true) ? 1 : 2;
     if (users_.fetch_sub(leaving) != leaving) return;
     for (Operand& operand : operands_) operand.slot.release();

@@ -9,6 +9,14 @@
 
 namespace tenspan::detail::autodiff {
 
+/// Whether nothing owns some of its elements or indices, so that they may be gone before the backward pass.
+inline bool is_borrowed(const AnyTensor& tensor) {
+  const auto lacks_owner = [](const ErasedTensor& part) { return !part.memory && part.layout.size() > 0; };
+  if (ErasedTensor::storage_of(tensor).is_dense) return lacks_owner(ErasedTensor::of(tensor));
+  const ErasedSparse& sparse = ErasedSparse::of(tensor);
+  return lacks_owner(sparse.values) || lacks_owner(sparse.major) || lacks_owner(sparse.minor);
+}
+
 /// What a recorded op remembers of an input or an output: always its shape, type and place, and its elements only if
 /// they are saved. A tensor has room for twelve axes, and copying that would be most of the cost of recording.
 class Slot {

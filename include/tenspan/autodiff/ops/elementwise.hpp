@@ -154,17 +154,19 @@ auto to(const Variable<T, S>& a, NewResult place = {}) {
   return detail::autodiff::record("to", detail::autodiff::IdentityRule{}, to<To>(a.value(), place), a);
 }
 
-// A compound assignment gives the handle a new variable, and writes no element.
-#define TENSPAN_RECORD_OPERATOR(symbol, name)                            \
-  template <class A, class B>                                            \
-    requires detail::autodiff::Recorded<A, B>                            \
-  auto operator symbol(const A& a, const B& b) {                         \
-    return tenspan::name(a, b);                                          \
-  }                                                                      \
-  template <class T, class S, class B>                                   \
-    requires detail::autodiff::Recorded<Variable<T, S>, B>               \
-  Variable<T, S>& operator symbol## = (Variable<T, S> & a, const B& b) { \
-    return a = tenspan::name(a, b);                                      \
+// On a tensor a compound assignment writes elements, which every view sees. On a variable it could not, so it is
+// refused.
+#define TENSPAN_RECORD_OPERATOR(symbol, name)                                                              \
+  template <class A, class B>                                                                              \
+    requires detail::autodiff::Recorded<A, B>                                                              \
+  auto operator symbol(const A& a, const B& b) {                                                           \
+    return tenspan::name(a, b);                                                                            \
+  }                                                                                                        \
+  template <detail::autodiff::VariableOrTensor A, class B>                                                 \
+    requires detail::autodiff::Recorded<A, B>                                                              \
+  void operator symbol## = (const A&, const B&) {                                                          \
+    static_assert(detail::never<A>,                                                                        \
+                  "a write in place has no gradient: write a = a " #symbol " b, or use variable.value()"); \
   }
 
 TENSPAN_RECORD_OPERATOR(+, add)

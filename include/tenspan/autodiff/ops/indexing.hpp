@@ -2,6 +2,7 @@
 
 // Indexing and sorting, for variables. A lookup along the first axis of a table gives it a `RowSparse` gradient.
 
+#include <algorithm>
 #include <cstdint>
 #include <initializer_list>
 
@@ -18,19 +19,6 @@ struct TopKVariable {
   /// Where each was along the axis.
   Tensor<std::int64_t, Dense<S>> indices;
 };
-
-namespace detail::autodiff::inline TENSPAN_BUILD {
-
-/// The result of an op that only moves elements. `move` is that op, for a tensor of any type.
-template <class T, class S>
-Variable<T, S> record_move(const char* op, const Variable<T, S>& a, const auto& move) {
-  const auto result = move(a.value());
-  if (a.is_constant()) return detach(result);
-  const auto positions = move(arange<std::int64_t, S>(a.size(), on_device(a.device())).view(a.shape()));
-  return record(op, FromPositionsRule{}, result, a, positions);
-}
-
-}  // namespace detail::autodiff::inline TENSPAN_BUILD
 
 inline namespace TENSPAN_BUILD {
 
@@ -64,7 +52,14 @@ auto take_along_axis(const Variable<T, S>& a, const Indices& indices, Axis axis)
 
 template <class T, class S, detail::OperandList Indices>
 auto take_at(const Variable<T, S>& a, const Indices& indices) {
-  return detail::autodiff::record_move("take_at", a, [&](const auto& values) { return take_at(values, indices); });
+  const auto result = take_at(a.value(), indices);
+  auto rows = zeros<std::int64_t, S>({}, on_device(a.device()));
+  std::int64_t axes = 0;
+  for (const auto& index : indices) {
+    const std::int64_t extent = a.extent(axes++);
+    rows = rows * extent + remainder(detail::as_type<std::int64_t>(index), std::max<std::int64_t>(extent, 1));
+  }
+  return detail::autodiff::record("take_at", detail::autodiff::TakeAtRule{{}, axes}, result, a, rows);
 }
 
 template <class T, class S, DenseOperand Index>

@@ -60,7 +60,11 @@ TENSPAN_RECORD_ALL_AXES(nansum, detail::KeepDims)
 
 template <class T, class S, std::same_as<detail::KeepDims>... Options>
 auto nanmean(const Variable<T, S>& a, const Axes& axes, const Options&... options) {
-  return nansum(a, axes, options...) / astype<T>(count_nonzero(!isnan(a.value()), axes, options...));
+  if constexpr (detail::HalfFloat<T>) {
+    return astype<T>(nanmean(astype<float>(a), axes, options...));
+  } else {
+    return nansum(a, axes, options...) / astype<T>(count_nonzero(!isnan(a.value()), axes, options...));
+  }
 }
 TENSPAN_RECORD_ALL_AXES(nanmean, detail::KeepDims)
 

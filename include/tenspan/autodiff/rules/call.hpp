@@ -130,11 +130,15 @@ class Call : public Step {
     Sums<Kind>::add(total_for(index), std::move(fitted), slot.dtype());
   }
 
-  /// Adds one to a view of it, which does not overlap itself. The layout is that over a row-major input.
-  void give_part(std::size_t index, const OffsetLayout& part, const Value& term) const {
+  /// An input's gradient so far, row-major, to add to in place. A small term then costs no more than its own size.
+  [[nodiscard]] Value sum_for(std::size_t index) const {
     const Slot& slot = node().input(index);
-    const auto make_zeros = [&] { return Kind::zeros(slot.shape(), slot); };
-    add_to(viewed(Sums<Kind>::owned(total_for(index), slot.dtype(), make_zeros), part), term);
+    return Sums<Kind>::owned(total_for(index), slot.dtype(), [&] { return Kind::zeros(slot.shape(), slot); });
+  }
+
+  /// Adds a term to a view of it, which does not overlap itself. The layout is that over a row-major input.
+  void give_part(std::size_t index, const OffsetLayout& part, const Value& term) const {
+    add_to(viewed(sum_for(index), part), term);
   }
 
   /// Adds a row of `rows` to the row that each index names.

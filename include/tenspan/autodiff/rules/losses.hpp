@@ -10,7 +10,11 @@ struct LogisticLossRule {
   static constexpr Reads reads(std::size_t input) { return input == 0 ? output_bit(1) : all_inputs; }
 
   void operator()(const auto& call) const {
-    if (call.wants(0)) call.give(0, call.gradient() * call.output(1));
+    carry_back(call, [&] { return call.output(1); });
+  }
+
+  static void carry_back(const auto& call, const auto& slopes) {
+    if (call.wants(0)) call.give(0, call.gradient() * slopes());
     if (call.wants(1)) call.give(1, where(call.input(1) < 0, 0, -call.gradient() * call.input(0)));
   }
 };
@@ -19,15 +23,23 @@ struct CrossEntropyRule {
   static constexpr Reads reads(std::size_t input) { return input == 0 ? output_bit(1) : input_bit(0); }
 
   void operator()(const auto& call) const {
+    carry_back(call, [&] { return call.output(1); });
+  }
+
+  static void carry_back(const auto& call, const auto& slopes) {
     const auto gradient = call.gradient().unsqueeze(-1);
-    if (call.wants(0)) call.give(0, gradient * call.output(1));
+    if (call.wants(0)) call.give(0, gradient * slopes());
     if (call.wants(1)) call.give(1, -gradient * log_softmax(call.input(0), -1));
   }
 };
 
 struct SquaredDistanceRule : Reading<output_bit(1)> {
   void operator()(const auto& call) const {
-    auto term = call.gradient().unsqueeze(-1) * call.output(1);
+    carry_back(call, [&] { return call.output(1); });
+  }
+
+  static void carry_back(const auto& call, const auto& slopes) {
+    auto term = call.gradient().unsqueeze(-1) * slopes();
     if (call.wants(1)) call.give(1, -term);
     if (call.wants(0)) call.give(0, std::move(term));
   }

@@ -22,7 +22,7 @@ void give_taken(const auto& call, const Indices& indices, std::int64_t axis, boo
   if (axis == 0 && is_lookup) return call.give_rows(0, indices, call.last_gradient());
   const Shape shape = call.shape(0);
   const auto terms = reshape(call.last_gradient(), shape.with(axis, indices.size()));
-  call.give(0, scattered(terms, along_axis(indices, axis, shape.size()), axis, shape[axis]));
+  scatter_add_to(call.sum_for(0), along_axis(indices, axis, shape.size()), terms, axis);
 }
 
 /// The gradient for the first input, of which each element of the result is the one at a row-major position.
@@ -30,8 +30,7 @@ template <class Indices>
 void give_moved(const auto& call, const Indices& positions) {
   const Shape shape = call.shape(0);
   const auto terms = reshape(call.last_gradient(), {positions.size()});
-  auto total = scattered(terms, reshape(positions, terms.shape()), 0, product(shape, 0, shape.size())).view(shape);
-  call.give(0, std::move(total));
+  scatter_add_to(call.sum_for(0).view({product(shape, 0, shape.size())}), reshape(positions, terms.shape()), terms, 0);
 }
 
 /// The second input is the indices.
@@ -43,6 +42,19 @@ struct TakeRule : Reading<input_bit(1)> {
   Axis axis;
   /// Whether the rows of a table are to get a sparse gradient.
   bool is_lookup = true;
+};
+
+/// The second input is row-major positions among some leading axes.
+struct TakeAtRule : Reading<input_bit(1)> {
+  void operator()(const auto& call) const {
+    const Shape shape = call.shape(0);
+    const auto rows = call.indices(1);
+    const std::int64_t width = product(shape, leading_axes, shape.size());
+    scatter_add_to(call.sum_for(0).view({product(shape, 0, leading_axes), width}), along_axis(rows, 0, 2),
+                   reshape(call.last_gradient(), {rows.size(), width}), 0);
+  }
+
+  std::int64_t leading_axes;
 };
 
 struct GatherRule : Reading<input_bit(1)> {

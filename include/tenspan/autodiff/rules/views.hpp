@@ -92,6 +92,7 @@ struct ReshapeRule : Reading<0> {
 struct SplitRule : Reading<0> {
   void operator()(const auto& call) const {
     std::vector<decltype(call.gradient())> parts;
+    parts.reserve(call.node().output_count());
     for (std::size_t output = 0; output < call.node().output_count(); ++output) parts.push_back(call.gradient(output));
     call.give(0, concatenate(parts, axis));
   }

@@ -55,6 +55,12 @@ class Optimizer {
     Options options = options_;
     Method::each_option([](const char* /*name*/, auto& value, const auto& given) { value = given.value_or(value); },
                         options, changes);
+    set_options(options);
+  }
+
+  /// Replaces every setting. It is a template so that a list in braces means the changes.
+  template <std::same_as<Options> Whole>
+  void set_options(const Whole& options) {
     Method::check(options);
     for (auto& entry : each_) entry.second.set_options(options);
     options_ = options;

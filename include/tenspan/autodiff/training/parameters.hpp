@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -30,7 +31,8 @@ struct WeightAndBias {
   Variable<T, S> bias;
 };
 
-/// A model's variables, by name. It is a handle, so a copy is the same set. Adding a name twice throws ValueError.
+/// A model's variables, by name. It is a handle, so a copy is the same set. Adding a name or a tensor twice throws
+/// ValueError: to tie weights, use one variable in both places.
 template <class T = float, Space S = Host>
 class Parameters {
   static_assert(detail::RealFloat<T>, "parameters are float16, bfloat16, float or double");
@@ -41,7 +43,7 @@ class Parameters {
 
   /// The same from a given generator, and on a given device.
   explicit Parameters(const random::Generator& generator, NewResult place = {})
-      : shared_(std::make_shared<Shared>(Shared{generator, place, {}})) {}
+      : shared_(std::make_shared<Shared>(Shared{generator, place, {}, {}})) {}
 
   // With no move, there is no empty state.
   Parameters(const Parameters&) = default;
@@ -131,6 +133,7 @@ class Parameters {
     random::Generator generator;
     NewResult place;
     detail::exposed::NamedMap<Parameter<T, S>> named;
+    std::map<const T*, std::string> names_by_address;
   };
 
   static std::string part_of(std::string_view name, std::string_view part) {
@@ -148,6 +151,13 @@ class Parameters {
 
   const Parameter<T, S>& insert(std::string_view name, Parameter<T, S> parameter) {
     check_is_free(name);
+    if (!parameter.tensor.empty()) {
+      const auto [twin, is_new] = shared_->names_by_address.try_emplace(parameter.tensor.data(), name);
+      if (!is_new) {
+        detail::fail<ValueError>("Parameters: '{}' is the tensor of '{}'; use that variable in both places", name,
+                                 twin->second);
+      }
+    }
     return shared_->named.emplace(name, std::move(parameter)).first->second;
   }
 
