@@ -16,4 +16,5 @@
 #include "tenspan/autodiff/training/clip.hpp"
 #include "tenspan/autodiff/training/optimizer.hpp"
 #include "tenspan/nn.hpp"
+#include "tenspan/optim.hpp"
 #include "tenspan/random.hpp"

@@ -1,4 +1,5 @@
 #include "mpi/ranks.hpp"
+#include "tenspan/autodiff.hpp"
 #include "tenspan/interop/mpi_gradients.hpp"
 
 namespace core_tests {

@@ -1,11 +1,12 @@
 #pragma once
 
-// Training on several ranks, with all of autodiff.hpp and interop/mpi.hpp.
+// Training on several ranks.
 
 #include <cstdint>
 #include <vector>
 
-#include "tenspan/autodiff.hpp"
+#include "tenspan/autodiff/gradients.hpp"
+#include "tenspan/autodiff/training/parameters.hpp"
 #include "tenspan/interop/mpi.hpp"
 
 namespace tenspan {

@@ -1,3 +1,4 @@
+#include <tenspan/autodiff.hpp>
 #include <tenspan/interop/mpi_gradients.hpp>
 #include <tenspan/optim.hpp>
 #include <tenspan/tenspan.hpp>

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "tenspan/autodiff/graph/slot.hpp"
-#include "tenspan/sparse.hpp"
+#include "tenspan/autodiff/rules/plain_ops.hpp"
 
 namespace tenspan::detail::autodiff::inline TENSPAN_BUILD {
 

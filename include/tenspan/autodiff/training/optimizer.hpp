@@ -5,7 +5,10 @@
 
 #include "tenspan/autodiff/gradients.hpp"
 #include "tenspan/autodiff/training/parameters.hpp"
-#include "tenspan/optim.hpp"
+#include "tenspan/optim/adagrad.hpp"
+#include "tenspan/optim/adam.hpp"
+#include "tenspan/optim/ftrl.hpp"
+#include "tenspan/optim/sgd.hpp"
 
 namespace tenspan {
 namespace detail::autodiff::inline TENSPAN_BUILD {
