@@ -73,6 +73,14 @@ class HiddenStateLayer {
     (*this)(input, state, {}, outputs, next);
   }
 
+  /// Refuses a variable.
+  template <LooksLikeVariable A, class State = Span>
+  nn::RecurrentResult<T, S, Tensor<T, Dense<S>>> operator()(const A& /*input*/, const State& /*state*/,
+                                                            nn::Lengths /*lengths*/ = {}) const {
+    static_assert(never<A>, "a layer object has no gradient: call nn::gru or nn::rnn with the weights");
+    return {};
+  }
+
  private:
   RecurrentCore<Cell, T, S> core_;
 };
@@ -122,6 +130,13 @@ class Lstm {
   void operator()(const Span& input, const State& state, const Into<T, S>& outputs, const Into<T, S>& hidden,
                   const Into<T, S>& cell) const {
     (*this)(input, state, {}, outputs, hidden, cell);
+  }
+
+  /// Refuses a variable.
+  template <detail::LooksLikeVariable A, class Given = State>
+  RecurrentResult<T, S, State> operator()(const A& /*input*/, const Given& /*state*/, Lengths /*lengths*/ = {}) const {
+    static_assert(detail::never<A>, "a layer object has no gradient: call nn::lstm with the weights");
+    return {};
   }
 
  private:
