@@ -62,7 +62,7 @@ function(tenspan_add_compiled_target sources)
   endif()
   # The linker takes a function from the first file that has it, which should be shared. The slowest follow, so that no
   # core waits for one at the end.
-  set(files shared reductions transcendental linalg linalg_loops products fourier lines logic instances layers arithmetic training solvers sparse copies)
+  set(files shared reductions transcendental linalg linalg_loops products fourier lines logic instances layers arithmetic training solvers sparse quantised block_weights transformers copies)
   list(TRANSFORM files REPLACE "(.+)" "${sources}/\\1.cpp")
   add_library(tenspan_compiled STATIC EXCLUDE_FROM_ALL ${files})
   add_library(tenspan::compiled ALIAS tenspan_compiled)

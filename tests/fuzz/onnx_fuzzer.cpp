@@ -4,10 +4,11 @@
 #include <cstdlib>
 #include <set>
 
-#include "../../src/runtime/onnx/graph.cpp"        // NOLINT
-#include "../../src/runtime/onnx/link.cpp"         // NOLINT
-#include "../../src/runtime/onnx/read_model.cpp"   // NOLINT
-#include "../../src/runtime/onnx/read_tensor.cpp"  // NOLINT
+#include "../../src/runtime/onnx/external_data.cpp"  // NOLINT
+#include "../../src/runtime/onnx/graph.cpp"          // NOLINT
+#include "../../src/runtime/onnx/link.cpp"           // NOLINT
+#include "../../src/runtime/onnx/read_model.cpp"     // NOLINT
+#include "../../src/runtime/onnx/read_tensor.cpp"    // NOLINT
 
 namespace {
 
@@ -33,7 +34,7 @@ void check_order(const Graph& graph, std::set<Slot> known) {
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t count) {
   try {
     Problems problems;
-    const StoredModel stored = read_model({reinterpret_cast<const char*>(bytes), count}, {}, problems);
+    const StoredModel stored = read_model({reinterpret_cast<const char*>(bytes), count}, ExternalData({}), problems);
     check_order(*tenspan::detail::runner::link(stored, problems).graph, {});
   } catch (const tenspan::Error&) {
     return 0;

@@ -3,18 +3,23 @@
 
 #include <algorithm>
 
+#include "block_weight_cases.hpp"
 #include "fourier_cases.hpp"
 #include "layer_cases.hpp"
 #include "linalg_cases.hpp"
+#include "quantised_cases.hpp"
 #include "solver_cases.hpp"
+#include "transformer_cases.hpp"
+#include "vision_cases.hpp"
 
 namespace tenspan_test {
 
 inline std::vector<Case> all_cases() {
   std::vector<Case> cases;
-  for (const auto group : {arithmetic_cases, function_cases, logic_cases, reduction_cases, moving_cases, product_cases,
-                           creation_cases, optimizer_cases, layer_cases, sequence_cases, system_cases,
-                           decomposition_cases, iterative_cases, sparse_factor_cases, fourier_cases}) {
+  for (const auto group :
+       {arithmetic_cases, function_cases, logic_cases, reduction_cases, moving_cases, product_cases, creation_cases,
+        optimizer_cases, layer_cases, sequence_cases, system_cases, decomposition_cases, iterative_cases,
+        sparse_factor_cases, fourier_cases, block_weight_cases, quantised_cases, transformer_cases, vision_cases}) {
     std::ranges::move(group(), std::back_inserter(cases));
   }
   return cases;

@@ -61,6 +61,12 @@ class FileError : public Error {
   using Error::Error;
 };
 
+/// Work that was stopped because its caller asked for that.
+class CancelledError : public Error {
+ public:
+  using Error::Error;
+};
+
 /// A matrix that linear algebra cannot work with, such as a singular one.
 class LinalgError : public Error {
  public:

@@ -81,8 +81,16 @@ constexpr std::string_view name_of() {
   }
 }
 
+/// The most bytes that this thread may ask for at once. A run of a model lowers it to what its limit leaves.
+inline thread_local std::size_t allocation_ceiling = SIZE_MAX;
+
+/// Smaller requests are spared the look at `allocation_ceiling`, which would show in the time of a tiny op.
+inline constexpr std::size_t smallest_limited_bytes = 4096;
+
 template <class S>
 inline Memory allocate_on_device(std::size_t bytes, int device) {
+  if (bytes >= smallest_limited_bytes && bytes > allocation_ceiling)
+    fail<AllocationError>("{} bytes are needed, but the limit on memory leaves {}", bytes, allocation_ceiling);
   if constexpr (requires { S::allocate(bytes, device); }) {
     if (device != default_device) return S::allocate(bytes, device);
   } else if (device > 0) {

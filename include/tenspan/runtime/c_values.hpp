@@ -39,6 +39,7 @@ inline TenspanStatus current_status(FunctionRef<void(const char*)> report) noexc
   catch (const DeviceError& error) { return found(error, TENSPAN_DEVICE_ERROR); }
   catch (const FileError& error) { return found(error, TENSPAN_FILE_ERROR); }
   catch (const LinalgError& error) { return found(error, TENSPAN_LINALG_ERROR); }
+  catch (const CancelledError& error) { return found(error, TENSPAN_CANCELLED); }
   catch (const std::exception& error) { return found(error, TENSPAN_ERROR); }
   catch (...) { return report("an exception of an unknown type"), TENSPAN_ERROR; }
   // clang-format on
@@ -55,6 +56,7 @@ inline TenspanStatus current_status(FunctionRef<void(const char*)> report) noexc
     case TENSPAN_DEVICE_ERROR: throw DeviceError(message);
     case TENSPAN_FILE_ERROR: throw FileError(message);
     case TENSPAN_LINALG_ERROR: throw LinalgError(message);
+    case TENSPAN_CANCELLED: throw CancelledError(message);
     default: throw Error(message);
       // clang-format on
   }

@@ -36,6 +36,9 @@ enum {
 /// The status for a matrix that linear algebra refuses.
 enum { TENSPAN_LINALG_ERROR = 9 };
 
+/// The status for work that was cancelled.
+enum { TENSPAN_CANCELLED = 10 };
+
 /// Element types.
 enum {
   TENSPAN_BOOL,

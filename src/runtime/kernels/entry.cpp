@@ -7,28 +7,15 @@ namespace {
 
 void list_rows(FunctionRef<void(const KernelRow&)> take) {
   const Table table(take);
-  for (const auto add : {add_arithmetic,
-                         add_conversions,
-                         add_creation,
-                         add_indexing,
-                         add_logic,
-                         add_ordering,
-                         add_products,
-                         add_random,
-                         add_rearranging,
-                         add_reductions,
-                         add_training,
-                         add_transcendental,
-                         add_sparse_arithmetic,
-                         add_sparse_products,
-                         add_sparse_structure,
-                         add_transfers,
-                         add_layers,
-                         add_layer_gradients,
-                         add_sequences,
-                         add_linalg,
-                         add_solvers,
-                         add_fourier}) {
+  for (const auto add : {add_arithmetic,        add_conversions,     add_creation,
+                         add_indexing,          add_logic,           add_ordering,
+                         add_products,          add_random,          add_rearranging,
+                         add_reductions,        add_training,        add_transcendental,
+                         add_sparse_arithmetic, add_sparse_products, add_sparse_structure,
+                         add_transfers,         add_layers,          add_layer_gradients,
+                         add_sequences,         add_linalg,          add_solvers,
+                         add_fourier,           add_quantised,       add_block_weights,
+                         add_transformers,      add_vision}) {
     add(table);
   }
 }

@@ -135,6 +135,7 @@ class Table {
 };
 
 void add_arithmetic(const Table& table);
+void add_block_weights(const Table& table);
 void add_conversions(const Table& table);
 void add_creation(const Table& table);
 void add_fourier(const Table& table);
@@ -145,6 +146,7 @@ void add_linalg(const Table& table);
 void add_logic(const Table& table);
 void add_ordering(const Table& table);
 void add_products(const Table& table);
+void add_quantised(const Table& table);
 void add_random(const Table& table);
 void add_rearranging(const Table& table);
 void add_reductions(const Table& table);
@@ -156,6 +158,8 @@ void add_sparse_structure(const Table& table);
 void add_training(const Table& table);
 void add_transcendental(const Table& table);
 void add_transfers(const Table& table);
+void add_transformers(const Table& table);
+void add_vision(const Table& table);
 
 }  // namespace tenspan::detail::inline TENSPAN_BUILD::standard
 

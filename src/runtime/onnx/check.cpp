@@ -19,9 +19,12 @@ struct KnownRule {
 const std::map<std::string, KnownRule, std::less<>>& known_rules() {
   static const auto* const known = [] {
     auto all = std::make_unique<std::map<std::string, KnownRule, std::less<>>>();
-    for (const auto list : {activation_rules, arithmetic_rules, attention_rules, control_rules, convolution_rules,
-                            creation_rules, indexing_rules, matrix_rules, normalisation_rules, pooling_rules,
-                            random_rules, recurrent_rules, reduction_rules, resize_rules, shape_rules}) {
+    for (const auto list :
+         {activation_rules,    arithmetic_rules,    attention_rules,    block_weight_rules, collection_rules,
+          control_rules,       convolution_rules,   creation_rules,     detection_rules,    fused_rules,
+          indexing_rules,      integer_layer_rules, integer_op_rules,   loss_rules,         matrix_rules,
+          normalisation_rules, pooling_rules,       quantisation_rules, random_rules,       recurrent_rules,
+          reduction_rules,     resize_rules,        sampling_rules,     shape_rules,        signal_rules}) {
       for (const Rule& rule : list())
         all->insert({std::string(name_in(rule.signature)), {rule, parse_signature(rule.signature)}});
     }
@@ -29,6 +32,16 @@ const std::map<std::string, KnownRule, std::less<>>& known_rules() {
   }();
   return *known;
 }
+
+/// Null if there is none. A file cannot name the rules that only fused nodes have.
+const KnownRule* rule_for(const Node& node) {
+  const bool is_standard = node.domain.empty() && node.type.find('.') == std::string::npos;
+  if (!is_standard && node.domain != "com.microsoft") return nullptr;
+  const auto known = known_rules().find(is_standard ? node.type : node.domain + "." + node.type);
+  return known != known_rules().end() ? &known->second : nullptr;
+}
+
+std::string custom_name(const Node& node) { return (node.domain.empty() ? "ai.onnx" : node.domain) + "." + node.type; }
 
 std::string shown(const Attribute& value) {
   if (value.type() == AttributeType::text) return excerpt(value.text(), 100);
@@ -82,7 +95,7 @@ class NodeCheck {
   }
 
   void as_custom(const Registry& registry) {
-    const std::string name = (node_.domain.empty() ? "ai.onnx" : node_.domain) + "." + node_.type;
+    const std::string name = custom_name(node_);
     if (!registry.contains(name)) return note(node_.domain.empty() ? "the operator" : "no such operator is registered");
     if (node_.tensor != nullptr || !node_.graphs.empty()) return note("a tensor or a graph as a custom attribute");
     try {
@@ -129,13 +142,23 @@ class NodeCheck {
 
 }  // namespace
 
-const Rule* find_rule(std::string_view type) { return &known_rules().find(type)->second.rule; }
+void give_rule(Node& node, std::string_view name) {
+  const KnownRule& known = known_rules().find(name)->second;
+  const std::size_t dot = name.rfind('.');
+  node.domain = dot != std::string_view::npos ? name.substr(0, dot) : "";
+  node.type = name.substr(dot + 1);
+  node.rule = &known.rule;
+  for (const AttributeSchema& declared : known.schema.attributes) {
+    if (declared.fallback && node.attributes.find(declared.name) == nullptr)
+      node.attributes.set(declared.name, *declared.fallback);
+  }
+}
 
 void check_nodes(Graph& graph, const Registry& registry, Problems& problems) {
   for (Node& node : graph.nodes) {
-    const auto known = node.domain.empty() ? known_rules().find(node.type) : known_rules().end();
+    const KnownRule* const known = registry.contains(custom_name(node)) ? nullptr : rule_for(node);
     NodeCheck check(node, problems);
-    known != known_rules().end() ? check.against(known->second) : check.as_custom(registry);
+    known != nullptr ? check.against(*known) : check.as_custom(registry);
   }
 }
 

@@ -56,6 +56,10 @@ Lowering::Lowering(Walk& walk, const Graph& graph, const Node& node)
     : walk_(walk), graph_(graph), node_(node), last_(&node) {
   inputs_.reserve(node.inputs.size());
   for (const Slot slot : node.inputs) inputs_.push_back(walk.value_of(slot));
+  const bool takes_collections = node.rule != nullptr && node.rule->takes_collections;
+  if (!takes_collections &&
+      std::ranges::any_of(inputs_, [](const Value& input) { return input.collection != nullptr; }))
+    fail<TypeError>("an input is a sequence or an optional, where a tensor is needed");
 }
 
 const std::vector<Value>& Lowering::all() const {

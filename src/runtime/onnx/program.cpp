@@ -22,7 +22,7 @@ namespace {
 Program::Program(std::string_view bytes, const Folders& folders, const onnx::LoadOptions& options)
     : optimizes_(options.optimize) {
   Problems problems;
-  StoredModel stored = read_model(bytes, folders, problems);
+  StoredModel stored = read_model(bytes, ExternalData(folders), problems);
   const Linked linked = link(stored, problems);
   graph_ = linked.graph;
   metadata = std::move(stored.metadata);
@@ -78,7 +78,11 @@ void Program::mark_constants(Graph& graph, std::vector<bool>& is_constant) {
 
 void Program::optimize(const Registry& registry) {
   offer_groups(*this, *graph_, registry);
-  for_each_graph(*graph_, join_swishes);
+  for_each_graph(*graph_, [&](Graph& graph) {
+    fuse_quantised_groups(*this, graph);
+    fuse_transformer_patterns(*this, graph);
+    join_swishes(graph);
+  });
 }
 
 void Program::fold(const Graph& graph) const {

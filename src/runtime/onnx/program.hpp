@@ -37,6 +37,12 @@ class Program {
     return slot != left_out ? constants_[slot].get() : nullptr;
   }
 
+  /// A number for a value that fusion brings in, while the model is loaded.
+  Slot add_slot() {
+    constants_.emplace_back();
+    return std::ssize(constants_) - 1;
+  }
+
   /// The operator that holds the packed weights for the nodes from `first` to `last`, from `make` when first asked for.
   /// It holds its settings too, which may depend on the input's shape; only the latest few of those are kept.
   Operator packed(const Node& first, const Node& last, const Attributes& settings, FunctionRef<Operator()> make) const;
@@ -69,6 +75,15 @@ class Program {
 
 /// Gives each node its rule or its custom operator and the defaults of its attributes, or notes why it cannot.
 void check_nodes(Graph& graph, const Registry& registry, Problems& problems);
+
+/// How often each value is read. Being an output counts as a read.
+std::unordered_map<Slot, std::int64_t> read_counts(const Graph& graph);
+
+/// Makes one integer node of each operator that stands between DequantizeLinear and QuantizeLinear.
+void fuse_quantised_groups(Program& program, Graph& graph);
+
+/// Makes one node of each attention, norm, rotation and GELU that an exporter has spelled out.
+void fuse_transformer_patterns(Program& program, Graph& graph);
 
 /// Makes one Swish node of each `x * Sigmoid(x)`.
 void join_swishes(Graph& graph);

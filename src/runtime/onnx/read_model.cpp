@@ -93,7 +93,7 @@ class AttributeFields {
 
 class ModelReader {
  public:
-  ModelReader(const Folders& folders, Problems& problems) : folders_(folders), problems_(problems) {}
+  ModelReader(const ExternalData& external, Problems& problems) : external_(external), problems_(problems) {}
 
   StoredModel model(std::string_view message) {
     StoredModel model;
@@ -144,7 +144,7 @@ class ModelReader {
 
   StoredTensor tensor(std::string_view message) {
     count_record();
-    return read_tensor(message, folders_, problems_);
+    return read_tensor(message, external_, problems_);
   }
 
   StoredTensor sparse_tensor(std::string_view message) {
@@ -228,15 +228,15 @@ class ModelReader {
     return function;
   }
 
-  const Folders& folders_;
+  const ExternalData& external_;
   Problems& problems_;
   std::int64_t records_ = 0;
 };
 
 }  // namespace
 
-StoredModel read_model(std::string_view bytes, const Folders& folders, Problems& problems) {
-  return ModelReader(folders, problems).model(bytes);
+StoredModel read_model(std::string_view bytes, const ExternalData& external, Problems& problems) {
+  return ModelReader(external, problems).model(bytes);
 }
 
 }  // namespace tenspan::detail::runner

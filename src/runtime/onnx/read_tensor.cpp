@@ -1,9 +1,8 @@
 #include <algorithm>
-#include <charconv>
 #include <cstring>
 
 #include "stored.hpp"
-#include "tenspan/io/files/input_file.hpp"
+#include "tenspan/io/files/byte_source.hpp"
 #include "value.hpp"
 #include "wire.hpp"
 
@@ -81,52 +80,11 @@ ErasedTensor from_listed_numbers(const TensorFields& tensor, DType dtype) {
   return result;
 }
 
-std::uint64_t external_number(const TensorFields& tensor, const char* key, std::uint64_t absent) {
-  const auto found = tensor.external.find(key);
-  if (found == tensor.external.end()) return absent;
-  const std::string_view text = found->second;
-  std::uint64_t number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc() || end != text.data() + text.size())
-    fail<FileError>("the tensor {} has the {} {}", quoted_name(tensor.name), key, quoted_name(text));
-  return number;
-}
-
-bool lies_in(const Folders& folders, const std::filesystem::path& path) {
-  return std::ranges::any_of(folders, [&](const std::filesystem::path& folder) {
-    return std::ranges::mismatch(folder, path).in1 == folder.end();
-  });
-}
-
-/// The location counts from the first folder that has it. Links are followed before the place is judged.
-std::filesystem::path external_path(const TensorFields& tensor, const Folders& folders) {
-  const auto found = tensor.external.find("location");
-  const std::string_view location = found != tensor.external.end() ? found->second : "";
-  if (folders.empty())
-    fail<FileError>("the tensor {} is external, so the model must be loaded from a file", quoted_name(tensor.name));
-  std::error_code error;
-  const auto home = std::ranges::find_if(
-      folders, [&](const std::filesystem::path& folder) { return std::filesystem::exists(folder / location, error); });
-  const std::filesystem::path path =
-      std::filesystem::weakly_canonical((home != folders.end() ? *home : folders.front()) / location, error);
-  if (error || location.find('\0') != std::string_view::npos || !lies_in(folders, path)) {
-    fail<FileError>("the tensor {} has its data in {}, which is outside the model's folder", quoted_name(tensor.name),
-                    quoted_name(location));
-  }
-  return path;
-}
-
-ErasedTensor from_external_file(const TensorFields& tensor, DType dtype, const Folders& folders) {
-  const InputFile file("external data", external_path(tensor, folders));
-  const std::uint64_t offset = external_number(tensor, "offset", 0);
-  const std::uint64_t length =
-      external_number(tensor, "length", checked_bytes("a tensor", Layout("a tensor", tensor.extents), size_of(dtype)));
-  if (offset > file.size() || length > file.size() - offset) {
-    fail<FileError>("{}: it has {} bytes, but the tensor {} needs {} from byte {}", file.context(), file.size(),
-                    quoted_name(tensor.name), length, offset);
-  }
-  ErasedTensor result = room_for_data(tensor, dtype, length);
-  file.read(offset, bytes_of(result), length);
+ErasedTensor from_external_file(const TensorFields& tensor, DType dtype, const ExternalData& external) {
+  const Layout layout("a tensor", tensor.extents);
+  const std::size_t bytes = checked_bytes("a tensor", layout, size_of(dtype));
+  ErasedTensor result = external.read(tensor.name, tensor.external, bytes, dtype);
+  result.layout = layout;
   return result;
 }
 
@@ -153,7 +111,7 @@ std::string type_name(std::int64_t number) {
   return number >= 17 && number < 17 + std::ssize(narrow) ? narrow[number - 17] : fill_in("number {}", number);
 }
 
-StoredTensor read_tensor(std::string_view message, const Folders& folders, Problems& problems) {
+StoredTensor read_tensor(std::string_view message, const ExternalData& external, Problems& problems) {
   static_assert(std::endian::native == std::endian::little, "ONNX stores its elements little-endian");
   const TensorFields tensor = tensor_fields(message);
   const std::optional<DType> dtype = dtype_for(tensor.type);
@@ -162,7 +120,7 @@ StoredTensor read_tensor(std::string_view message, const Folders& folders, Probl
         fill_in("the tensor {} has the element type {}", quoted_name(tensor.name), type_name(tensor.type)));
     return {tensor.name, {}};
   }
-  ErasedTensor result = tensor.is_external ? from_external_file(tensor, *dtype, folders)
+  ErasedTensor result = tensor.is_external ? from_external_file(tensor, *dtype, external)
                         : tensor.raw       ? from_raw_bytes(tensor, *dtype)
                                            : from_listed_numbers(tensor, *dtype);
   if (dtype == DType::boolean) {

@@ -7,9 +7,7 @@
 #include "rules/rule.hpp"
 
 namespace tenspan::detail::runner {
-namespace {
 
-/// Being an output counts as a read.
 std::unordered_map<Slot, std::int64_t> read_counts(const Graph& graph) {
   std::unordered_map<Slot, std::int64_t> counts;
   for (const Node& node : graph.nodes) {
@@ -18,8 +16,6 @@ std::unordered_map<Slot, std::int64_t> read_counts(const Graph& graph) {
   for (const Slot slot : graph.outputs) ++counts[slot];
   return counts;
 }
-
-}  // namespace
 
 void join_swishes(Graph& graph) {
   std::unordered_map<Slot, std::int64_t> counts = read_counts(graph);
@@ -32,10 +28,9 @@ void join_swishes(Graph& graph) {
       const auto sigmoid = sigmoid_inputs.find(node.inputs[side]);
       if (sigmoid == sigmoid_inputs.end() || sigmoid->second != node.inputs[1 - side]) continue;
       unread.insert(sigmoid->first);
-      node.type = "Swish";
-      node.rule = find_rule(node.type);
       node.inputs = {sigmoid->second};
-      node.attributes = {{"alpha", 1}};
+      node.attributes = {};
+      give_rule(node, "Swish");
     }
   }
   std::erase_if(graph.nodes, [&](const Node& node) { return node.is("Sigmoid") && unread.contains(node.outputs[0]); });

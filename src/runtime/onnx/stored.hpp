@@ -3,7 +3,6 @@
 // A model as its file has it, with values known by name. Names point into the file's bytes.
 
 #include <cstdint>
-#include <filesystem>
 #include <map>
 #include <memory>
 #include <optional>
@@ -11,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "external_data.hpp"
 #include "tenspan/onnx/model.hpp"
 #include "tenspan/runtime/attributes.hpp"
 
@@ -24,10 +24,6 @@ inline constexpr std::int64_t most_records = 1 << 20;
 /// What a model needs and the library lacks. Loading collects them, to report them all at once.
 using Problems = std::vector<std::string>;
 
-/// Where a model's external data may lie, as paths with no links: the folder in which its file was named, and then the
-/// one that really holds the file. They differ if the file is a link, as in a Hugging Face cache.
-using Folders = std::vector<std::filesystem::path>;
-
 /// The element type for one of ONNX's numbers, if the library has it.
 std::optional<DType> dtype_for(std::int64_t number);
 /// ONNX's name for it.
@@ -38,8 +34,8 @@ struct StoredTensor {
   AnyTensor value;
 };
 
-/// Reads a `TensorProto`. With no folders, it cannot have external data.
-StoredTensor read_tensor(std::string_view message, const Folders& folders, Problems& problems);
+/// Reads a `TensorProto`.
+StoredTensor read_tensor(std::string_view message, const ExternalData& external, Problems& problems);
 
 struct StoredGraph;
 
@@ -90,6 +86,6 @@ struct StoredModel {
 };
 
 /// Throws FileError if it is malformed.
-StoredModel read_model(std::string_view bytes, const Folders& folders, Problems& problems);
+StoredModel read_model(std::string_view bytes, const ExternalData& external, Problems& problems);
 
 }  // namespace tenspan::detail::runner

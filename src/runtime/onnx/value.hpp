@@ -16,6 +16,7 @@ class AnyVariable;
 namespace tenspan::detail::runner {
 
 class Tracer;
+struct Collection;
 
 /// Uninitialised host elements. The layout must have no gaps.
 inline ErasedTensor blank_tensor(DType dtype, const Layout& layout) {
@@ -104,6 +105,14 @@ struct Value {
   Tracer* tracer = nullptr;
   /// In a run that is recorded for a gradient: the row-major variable that this is a view of, if there is one.
   std::shared_ptr<const AnyVariable> base = {};
+  /// Set if it is no tensor, but a sequence or an optional.
+  std::shared_ptr<const Collection> collection = {};
+};
+
+/// A sequence of tensors, or an optional, which has one item or none. It exists only while a run is traced.
+struct Collection {
+  bool is_optional = false;
+  std::vector<Value> items;
 };
 
 inline Value operator+(const Value& left, const Value& right) { return left.with("Add", right); }

@@ -20,6 +20,7 @@ struct Rule {
   /// The first opset whose definition it follows: the one in force at opset 6, or else the first of all.
   std::int64_t first_opset;
   /// In the registry's syntax, with the inputs and attributes of all those opsets. A node may have fewer outputs.
+  /// The name may start with "com.microsoft.", or with "tenspan." for a node that only fusion makes.
   std::string_view signature;
   /// Gives the first output.
   Value (*lower)(Lowering&);
@@ -28,6 +29,8 @@ struct Rule {
   /// Says what else about a node cannot be honoured, or gives null.
   const char* (*objection)(const Node&) = nullptr;
   bool is_random = false;
+  /// Whether its inputs may be sequences or optionals.
+  bool takes_collections = false;
 };
 
 using Rules = std::vector<Rule>;
@@ -35,21 +38,31 @@ using Rules = std::vector<Rule>;
 Rules activation_rules();
 Rules arithmetic_rules();
 Rules attention_rules();
+Rules block_weight_rules();
+Rules collection_rules();
 Rules control_rules();
 Rules convolution_rules();
 Rules creation_rules();
+Rules detection_rules();
+Rules fused_rules();
 Rules indexing_rules();
+Rules integer_layer_rules();
+Rules integer_op_rules();
+Rules loss_rules();
 Rules matrix_rules();
 Rules normalisation_rules();
 Rules pooling_rules();
+Rules quantisation_rules();
 Rules random_rules();
 Rules recurrent_rules();
 Rules reduction_rules();
 Rules resize_rules();
+Rules sampling_rules();
 Rules shape_rules();
+Rules signal_rules();
 
-/// The operator must have one.
-const Rule* find_rule(std::string_view type);
+/// Makes a node one of another operator, which must have a rule, and fills in the attributes that it leaves out.
+void give_rule(Node& node, std::string_view name);
 
 /// `x / (1 + abs(x))`.
 Value softsign(const Value& x);

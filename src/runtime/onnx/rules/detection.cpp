@@ -1,0 +1,7 @@
+#include "../lowering.hpp"
+
+namespace tenspan::detail::runner {
+
+Rules detection_rules() { return {}; }
+
+}  // namespace tenspan::detail::runner

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "cases.hpp"
+
+namespace tenspan_test {
+
+inline std::vector<Case> vision_cases() { return {}; }
+
+}  // namespace tenspan_test
