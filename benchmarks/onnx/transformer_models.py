@@ -12,7 +12,6 @@ import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import onnx
@@ -21,7 +20,6 @@ from onnxruntime.capi._pybind_state import quantize_matmul_4bits, quantize_matmu
 from onnxruntime.quantization import QuantType, quantize_dynamic
 from torch import Tensor, nn
 
-Module: Any = nn.Module  # mypy runs without torch, and refuses a base class that it cannot find.
 Cache = tuple[Tensor, Tensor]
 
 
@@ -72,7 +70,7 @@ def attend(query: Tensor, key: Tensor, value: Tensor, mask: Tensor, head_width: 
     return mixed.transpose(1, 2).reshape(query.shape[0], query.shape[2], -1)
 
 
-class EncoderLayer(Module):
+class EncoderLayer(nn.Module):  # type: ignore[misc]
     def __init__(self, sizes: EncoderSizes) -> None:
         super().__init__()
         self.sizes = sizes
@@ -89,7 +87,7 @@ class EncoderLayer(Module):
         return self.output_norm(self.down(nn.functional.gelu(self.up(x))) + x)
 
 
-class Encoder(Module):
+class Encoder(nn.Module):  # type: ignore[misc]
     """Takes `input_ids` and `attention_mask`, and gives the last hidden state."""
 
     def __init__(self, sizes: EncoderSizes, seed: int = 0) -> None:
@@ -118,7 +116,7 @@ class Encoder(Module):
         return x
 
 
-class RmsNorm(Module):
+class RmsNorm(nn.Module):  # type: ignore[misc]
     def __init__(self, width: int) -> None:
         super().__init__()
         self.weight = nn.Parameter(1 + 0.1 * torch.randn(width))
@@ -156,7 +154,7 @@ def causal_mask(attention_mask: Tensor, past_length: int, length: int) -> Tensor
     return mask.masked_fill(mask + attention_mask[:, None, None, :] == 0, lowest)
 
 
-class DecoderLayer(Module):
+class DecoderLayer(nn.Module):  # type: ignore[misc]
     def __init__(self, sizes: DecoderSizes, gain: float) -> None:
         super().__init__()
         self.sizes = sizes
@@ -187,7 +185,7 @@ class DecoderLayer(Module):
         return x + self.down_proj(nn.functional.silu(self.gate_proj(normed)) * self.up_proj(normed)), present
 
 
-class Decoder(Module):
+class Decoder(nn.Module):  # type: ignore[misc]
     """Takes tokens, a mask, positions and each layer's past key and value, and gives logits and the present ones.
 
     The default seed is one with which the tiny decoder's best logits lead by clear margins.
@@ -306,7 +304,7 @@ def export_decoder(decoder: Decoder, opset: int = 17) -> onnx.ModelProto:
     return model
 
 
-def quantise_in_blocks(matrix: Any, bits: int, block: int, symmetric: bool) -> dict[str, Any]:
+def quantise_in_blocks(matrix: np.ndarray, bits: int, block: int, symmetric: bool) -> dict[str, np.ndarray]:
     """The inputs of a MatMulNBits node, by name, for a matrix of inputs by outputs."""
     inputs, outputs = matrix.shape
     blocks = math.ceil(inputs / block)
