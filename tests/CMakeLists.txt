@@ -124,7 +124,7 @@ endfunction()
 # add_shim_tests(<label> [<NAME=value>...]): the current folder's Python tests, which call the C library.
 function(add_shim_tests label)
   set(environment "TENSPAN_C_LIBRARY=$<TARGET_FILE:tenspan_c>"
-    "PYTHONPATH=${tests_directory}/support:${tests_directory}/onnx" ${ARGN})
+    "PYTHONPATH=${tests_directory}/support:${tests_directory}/onnx:${PROJECT_SOURCE_DIR}" ${ARGN})
   file(GLOB scripts CONFIGURE_DEPENDS *_test.py)
   foreach(script IN LISTS scripts)
     cmake_path(GET script STEM name)

@@ -3,7 +3,8 @@
 # Adds the library over a build of the registry. It has CUDA if that has, from the library that follows.
 function(_tenspan_add_c_library target runtime)
   set(folder "${CMAKE_CURRENT_FUNCTION_LIST_DIR}")
-  set(sources dlpack files handles library memory models operators sparse_files tables tensors variables views no_cuda)
+  set(sources carried_states dlpack files handles library memory models operators sessions sparse_files tables tensors variables
+    views no_cuda)
   if(TARGET ${runtime}_cuda)
     list(TRANSFORM sources REPLACE no_cuda cuda)
   endif()

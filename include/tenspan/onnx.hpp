@@ -1,6 +1,6 @@
 #pragma once
 
-// Runs ONNX models on the CPU. Link `tenspan::runtime`.
+// Runs ONNX models, on the CPU or on CUDA. Link `tenspan::runtime`.
 
 #include "tenspan/onnx/carried_state.hpp"
 #include "tenspan/onnx/group.hpp"

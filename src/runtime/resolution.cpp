@@ -144,6 +144,17 @@ void Resolution::check_type(std::size_t input, const Shape& shape, DType given, 
                   alternatives(types));
 }
 
+bool Resolution::has_kernel_in(std::string_view space, TensorList inputs) const {
+  const auto shape_of = [&](std::size_t input) -> const Shape& { return inputs[input].shape(); };
+  const std::size_t leading = first_given(inputs.size(), true, shape_of);
+  const DType dtype = leading < inputs.size() ? inputs[leading].dtype() : stated_dtype;
+  return std::ranges::any_of(candidates, [&](const Candidate& candidate) {
+    const OperatorKernel& kernel = *candidate.kernel;
+    return kernel.space == space && (candidate.types & type_bit(dtype)) != 0 &&
+           std::ranges::count(kernel.layouts, Dense<Host>::name) == std::ssize(kernel.layouts);
+  });
+}
+
 const OperatorKernel& Resolution::choose_kernel(Call& call) const {
   const std::size_t count = call.inputs.size();
   check_arity(count);

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "catalogue.hpp"
+#include "tenspan/runtime/operator.hpp"
 
 namespace tenspan::detail {
 
@@ -53,6 +54,9 @@ struct Resolution {
   /// An operator for its kernel to call: itself, one of its registry, or else one of the library's own.
   [[nodiscard]] std::shared_ptr<const OperatorRecord> find_callee(std::string_view name) const;
 
+  /// Whether a kernel that is meant for just that space takes dense inputs of these types.
+  [[nodiscard]] bool has_kernel_in(std::string_view space, TensorList inputs) const;
+
   /// Checks the call's inputs, sets its type, space and device, and finds its kernel.
   const OperatorKernel& choose_kernel(Call& call) const;
 
@@ -72,6 +76,10 @@ struct Resolution {
 
   std::recursive_mutex state_mutex;
   StateSlot state;
+};
+
+struct OperatorAccess {
+  static Resolution& resolution(const Operator& op) { return *op.resolution_; }
 };
 
 }  // namespace tenspan::detail

@@ -68,3 +68,7 @@ class Extremes(unittest.TestCase):
             expected = np.full((1, 16, 30, 30), 144, np.float32)
             expected[:, :, 11:14, 11:14] = outlier
             expect_close(result(node("Conv", "x,w"), x=x, w=weights), expected)
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -3,31 +3,36 @@
 import ctypes
 import os
 from ctypes import byref, c_char_p, c_int32, c_int64, c_uint64, c_void_p
+from functools import partial
 
 import numpy as np
 from shim import TensorList, check, copied, library, wrapped
 
 PORT_VISITOR = ctypes.CFUNCTYPE(None, c_void_p, c_char_p, c_int32, c_void_p, c_int64)
+PROFILE_VISITOR = ctypes.CFUNCTYPE(None, c_void_p, c_char_p, c_char_p, ctypes.c_double)
+
+
+class Options(ctypes.Structure):
+    _fields_ = (("profile", c_int32), ("placement", c_int32 * 3), ("memory_limit", c_int64))
 
 
 class Session:
     """Takes a path, or a model of the onnx package."""
 
-    def __init__(self, source, optimize=True):
-        self.handle = c_void_p()
-        model = c_void_p()
+    def __init__(self, source, optimize=True, **options):
+        self.handle, self.model = c_void_p(), c_void_p()
         if isinstance(source, os.PathLike):
-            check(library.tenspan_load_model(os.fsencode(source), optimize, byref(model)))
+            check(library.tenspan_load_model(os.fsencode(source), optimize, byref(self.model)))
         else:
             contents = source.SerializeToString()
-            check(library.tenspan_model_from_bytes(contents, c_int64(len(contents)), optimize, byref(model)))
-        self.inputs = self.names(library.tenspan_list_inputs, model)
-        self.outputs = self.names(library.tenspan_list_outputs, model)
-        check(library.tenspan_create_session(model, False, byref(self.handle)))
-        library.tenspan_release_model(model)
+            check(library.tenspan_model_from_bytes(contents, c_int64(len(contents)), optimize, byref(self.model)))
+        self.inputs = self.names(library.tenspan_list_inputs, self.model)
+        self.outputs = self.names(library.tenspan_list_outputs, self.model)
+        check(library.tenspan_create_session_with(self.model, byref(Options(**options)), byref(self.handle)))
 
     def __del__(self):
         library.tenspan_release_session(self.handle)
+        library.tenspan_release_model(self.model)
 
     @staticmethod
     def names(lister, model):
@@ -38,18 +43,54 @@ class Session:
     def seed(self, number):
         check(library.tenspan_seed_session(self.handle, c_uint64(number)))
 
-    def run(self, inputs):
+    def types_that_ran(self):
+        """The operators of the nodes that ran a kernel since the last call, in alphabetical order."""
+        types = []
+        visit = PROFILE_VISITOR(lambda _, __, kind, ___: types.append(kind.decode()))
+        check(library.tenspan_take_profile(self.handle, visit, None))
+        return sorted(types)
+
+    def run(self, inputs, cancelled=None):
+        return self.outputs_of(partial(library.tenspan_run_session_unless, self.handle), inputs, cancelled)
+
+    def outputs_of(self, function, inputs, cancelled):
         arrays = [np.asarray(array) for array in inputs.values()]
         names = (c_char_p * len(inputs))(*[name.encode() for name in inputs])
         handles = (c_void_p * len(inputs))(*[wrapped(array) for array in arrays])
+        flag = None if cancelled is None else byref(cancelled)
         results = TensorList()
         try:
-            check(library.tenspan_run_session(self.handle, names, handles, c_int64(len(inputs)), byref(results)))
-            return {name: copied(c_void_p(results.items[index])) for index, name in enumerate(self.outputs)}
+            check(function(names, handles, c_int64(len(inputs)), flag, byref(results)))
+            given = {name: results.items[index] for index, name in enumerate(self.outputs)}
+            return {name: copied(c_void_p(handle)) for name, handle in given.items() if handle}
         finally:
             library.tenspan_release_list(byref(results))
             for handle in handles:
                 library.tenspan_release(c_void_p(handle))
+
+
+class KeyValueCache:
+    def __init__(self, session, batch=1):
+        self.session, self.handle = session, c_void_p()
+        check(library.tenspan_create_key_value_cache(session.model, c_int64(batch), byref(self.handle)))
+
+    def __del__(self):
+        library.tenspan_release_carried_state(self.handle)
+
+    def step(self, inputs):
+        function = partial(library.tenspan_step_state, self.handle, self.session.handle)
+        return self.session.outputs_of(function, inputs, None)
+
+    def reset(self):
+        check(library.tenspan_reset_state(self.handle))
+
+    def __getitem__(self, name):
+        handle = c_void_p()
+        check(library.tenspan_state_tensor(self.handle, name.encode(), byref(handle)))
+        try:
+            return copied(handle)
+        finally:
+            library.tenspan_release(handle)
 
 
 def expect_close(found, expected, rtol=1e-4, atol=1e-5, label=""):

@@ -63,18 +63,23 @@ TenspanStatus give_tensor(TenspanTensorHandle** place, const Make& make) {
   return give(place, [&] { return new TenspanTensorHandle(make()); });
 }
 
-/// For tensors or variables.
-template <class Any>
-TenspanTensorList list_of(const std::vector<Any>& tensors) {
-  TenspanTensorList list{new TenspanTensorHandle*[tensors.size()], 0};
+/// A list of the handles that `make(position)` gives.
+template <class Make>
+TenspanTensorList list_of(std::size_t count, const Make& make) {
+  TenspanTensorList list{new TenspanTensorHandle*[count], 0};
   try {
-    for (; list.count < std::ssize(tensors); ++list.count)
-      list.items[list.count] = new TenspanTensorHandle(tensors[list.count]);
+    for (; std::cmp_less(list.count, count); ++list.count) list.items[list.count] = make(list.count);
   } catch (...) {
     tenspan_release_list(&list);
     throw;
   }
   return list;
+}
+
+/// For tensors or variables.
+template <class Any>
+TenspanTensorList list_of(const std::vector<Any>& tensors) {
+  return list_of(tensors.size(), [&](std::size_t position) { return new TenspanTensorHandle(tensors[position]); });
 }
 
 /// The tensor, or a copy if it is on a device.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -8,6 +9,7 @@
 #include <vector>
 
 #include "tenspan/core/named_tensors.hpp"
+#include "tenspan/onnx/cancellation.hpp"
 #include "tenspan/onnx/model.hpp"
 
 namespace tenspan {
@@ -25,6 +27,13 @@ struct SessionOptions {
   std::optional<std::uint64_t> seed = {};
   /// Whether to time each node.
   bool profile = false;
+  /// The index of the CUDA device to run on. With none, it runs on the CPU.
+  std::optional<int> device = {};
+  /// Whether new outputs stay on that device, and are not copied to the host.
+  bool outputs_on_device = false;
+  /// The most bytes that the tensors of one run may take at once, beside the weights and the inputs. A run that needs
+  /// more throws AllocationError.
+  std::size_t memory_limit = std::size_t{32} << 30;
 };
 
 /// The time that one node took, together with any that were fused into it.
@@ -37,7 +46,7 @@ struct NodeProfile {
   double seconds = 0;
 };
 
-/// Runs a model on the CPU. One thread may use it at a time: give each thread its own.
+/// Runs a model, on the CPU or on a CUDA device. Any threads may use it at once.
 class Session {
  public:
   /// It keeps the model alive.
@@ -46,16 +55,16 @@ class Session {
   Session& operator=(Session&& other) noexcept;
   ~Session();
 
-  /// Gives every output as a new tensor. The inputs are any dense views in host memory, and are neither copied nor
-  /// kept. One that is missing, unknown or does not fit is named in the error.
-  NamedTensors run(const NamedTensors& inputs);
+  /// Gives every output as a new tensor. The inputs are any dense views, on the host or on the session's device, and
+  /// are not kept. One that is missing, unknown or does not fit is named in the error.
+  NamedTensors run(const NamedTensors& inputs, Cancellation cancellation = Cancellation::never());
 
   /// Writes the named outputs over the given tensors, which must have their shapes and types. They are written last,
   /// so they may lie over the inputs, and a run that throws leaves them as they were.
-  void run(const NamedTensors& inputs, const NamedTensors& outputs);
+  void run(const NamedTensors& inputs, const NamedTensors& outputs, Cancellation cancellation = Cancellation::never());
 
-  /// Runs the model, and records it for `backward`. Each variable stands for the input or the weight of its name, and
-  /// the other inputs are plain tensors. Include `runtime/variable.hpp` for this.
+  /// Runs the model on the host, and records it for `backward`. Each variable stands for the input or the weight of its
+  /// name, and the other inputs are plain tensors. Include `runtime/variable.hpp` for this.
   detail::exposed::NamedMap<AnyVariable> record(const NamedTensors& inputs,
                                                 const detail::exposed::NamedMap<AnyVariable>& variables);
 
@@ -78,6 +87,8 @@ class Session {
   std::vector<NodeProfile> take_profile();
 
  private:
+  friend class CarriedState;
+
   [[nodiscard]] detail::runner::Runner& runner() const;
 
   std::unique_ptr<detail::runner::Runner> runner_;

@@ -52,6 +52,8 @@ class Call {
   std::vector<AnyTensor> outputs;
   /// Writable dense tensors that the first outputs are meant for.
   TensorList given_outputs;
+  /// If set, how a new first output of that rank had best lie: its axes from the outermost in memory to the innermost.
+  const Axes* output_order = nullptr;
   /// The outputs that were passed over when a later one was set.
   std::vector<std::int64_t> gaps;
   std::int64_t output_limit = 0;

@@ -11,6 +11,7 @@ namespace tenspan {
 class AnyVariable;
 
 namespace detail {
+struct OperatorAccess;
 struct Resolution;
 class VariableList;
 }  // namespace detail
@@ -69,6 +70,8 @@ class Operator {
   [[nodiscard]] OperatorSchema schema() const;
 
  private:
+  friend detail::OperatorAccess;
+
   std::shared_ptr<detail::Resolution> resolution_;
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "../ordered_layout.hpp"
 #include "../standard.hpp"
 #include "tenspan/core/erased_tensor.hpp"
 #include "tenspan/ops/result.hpp"
@@ -11,15 +12,17 @@ namespace tenspan::detail::inline TENSPAN_BUILD::standard {
 class OfferedOutput : public LateDestination {
  public:
   /// A result of the type `carrier` stands for one of the call's type.
-  OfferedOutput(const AnyTensor* output, DType carrier, DType carried)
-      : output_(output), carrier_(carrier), carried_(carried) {}
+  OfferedOutput(const AnyTensor* output, DType carrier, DType carried, const Axes* order = nullptr)
+      : output_(output), order_(order), carrier_(carrier), carried_(carried) {}
 
   template <class T, class S>
   [[nodiscard, gnu::noinline]] Tensor<T, Dense<S>> obtain(const char* op, const Shape& shape, InPlace in_place,
                                                           List<CheckedInput> inputs) const {
     if (output_ != nullptr && can_fill(op, dtype_of<T>, S::name, shape, in_place, inputs))
       return ErasedTensor::view_as<T, S>(*output_);
-    return allocate_tensor<T, S>(op, shape, common_device(op, device, inputs));
+    Tensor<T, Dense<S>> result = allocate_tensor<T, S>(op, shape, common_device(op, device, inputs));
+    if (order_ == nullptr) return result;
+    return {result.memory(), result.data(), layout_in_order(shape, *order_), result.device()};
   }
 
  private:
@@ -32,6 +35,7 @@ class OfferedOutput : public LateDestination {
   }
 
   const AnyTensor* output_;
+  const Axes* order_;
   DType carrier_;
   DType carried_;
 };

@@ -120,7 +120,7 @@ class NodeCheck {
     if (node_.outputs.empty() || node_.outputs.size() > most(schema.outputs)) note("{} outputs", node_.outputs.size());
     for (std::size_t input = 0; input < schema.inputs.size(); ++input) {
       const bool is_given = input < node_.inputs.size() && node_.inputs[input] != left_out;
-      if (!is_given && schema.inputs[input].arity != Arity::optional && !node_.is("Loop"))
+      if (!is_given && schema.inputs[input].arity != Arity::optional && !node_.is("Loop") && !node_.is("Scan"))
         note("it lacks the input '{}'", schema.inputs[input].name);
     }
   }

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <charconv>
 
+#include "location.hpp"
 #include "tenspan/io/files/byte_source.hpp"
-#include "value.hpp"
 
 namespace tenspan::detail::runner {
 namespace {
@@ -69,7 +69,17 @@ ErasedTensor ExternalData::read(std::string_view name, const Entries& entries, s
   }
   Memory& mapping = mappings_[path];
   if (mapping.size() != file.size()) mapping = file.mapping();
-  return {mapping, static_cast<const std::byte*>(mapping.data()) + offset, line, dtype, 0, true};
+  const void* const data = static_cast<const std::byte*>(mapping.data()) + offset;
+  return {Memory::foreign(data, bytes, [mapping] {}), data, line, dtype, 0, true};
+}
+
+void ExternalData::release_pages(const AnyTensor& tensor) const {
+  const Memory memory = ErasedTensor::of(tensor).memory;
+  const auto address = [](const Memory& block) { return reinterpret_cast<std::uintptr_t>(block.data()); };
+  const auto holds_it = [&](const auto& entry) {
+    return address(memory) - address(entry.second) < entry.second.size();
+  };
+  if (std::ranges::any_of(mappings_, holds_it)) discard_pages(memory.data(), memory.size());
 }
 
 }  // namespace tenspan::detail::runner

@@ -29,6 +29,9 @@ class ExternalData {
   /// just that many bytes.
   [[nodiscard]] ErasedTensor read(std::string_view name, const Entries& entries, std::size_t bytes, DType dtype) const;
 
+  /// If the tensor is mapped, gives its pages back to the system, which reads them again if they are needed.
+  void release_pages(const AnyTensor& tensor) const;
+
  private:
   [[nodiscard]] std::filesystem::path path_of(std::string_view name, const Entries& entries) const;
 

@@ -7,7 +7,9 @@ namespace tenspan::detail::runner {
 Value Walk::value_of(Slot slot) const {
   if (slot == left_out) return {};
   const AnyTensor* const known = constant(slot);
-  return known != nullptr ? tracer.constant(*known) : values_.at(slot);
+  if (known != nullptr) return tracer.constant(*known);
+  if (Recorder* const recorder = tracer.recorder()) recorder->note_read(slot);
+  return values_.at(slot);
 }
 
 bool Walk::is_folded(const Node& node) const {
@@ -28,6 +30,7 @@ void Walk::differentiate(const std::unordered_map<Slot, Value>& weights) {
 
 Results Walk::evaluate(const Graph& graph, const Node& node) {
   const Node* const outer = std::exchange(tracer.node, &node);
+  tracer.state().stop_if_cancelled();
   try {
     Results results = Lowering(*this, graph, node).results();
     tracer.node = outer != nullptr ? outer : &node;
@@ -37,19 +40,65 @@ Results Walk::evaluate(const Graph& graph, const Node& node) {
   }
 }
 
-std::vector<Value> Walk::run(const Graph& graph, const std::vector<Value>& inputs) {
-  program.fold(graph);
-  for (std::size_t input = 0; input < inputs.size(); ++input) values_[graph.inputs[input]] = inputs[input];
+void Walk::go_through(const Graph& graph, FunctionRef<Results(const Node&)> work) {
   for (const Node& node : graph.nodes) {
     if (!is_folded(node) && absorbed.erase(&node) == 0) {
-      for (auto& [slot, value] : evaluate(graph, node)) values_[slot] = std::move(value);
+      for (auto& [slot, value] : work(node)) values_.insert_or_assign(slot, std::move(value));
     }
     for (const Slot slot : node.last_reads) values_.erase(slot);
   }
+}
+
+std::vector<Value> Walk::run(const Graph& graph, const std::vector<Value>& inputs) {
+  tracer.state().stop_if_cancelled();
+  program.fold(graph);
+  for (std::size_t input = 0; input < inputs.size(); ++input) values_[graph.inputs[input]] = inputs[input];
+  go_through(graph, [&](const Node& node) { return evaluate(graph, node); });
   std::vector<Value> outputs;
   outputs.reserve(graph.outputs.size());
   for (const Slot slot : graph.outputs) outputs.push_back(value_of(slot));
   return outputs;
+}
+
+Results Walk::perform(const Stage& stage) {
+  const Graph& graph = program.graph();
+  if (stage.kind == Stage::Kind::node) return evaluate(graph, *stage.node);
+  tracer.node = stage.node;
+  if (stage.kind == Stage::Kind::output)
+    return {{left_out, tracer.result(value_of(graph.outputs[stage.port]), stage.port)}};
+  const Slot slot = graph.inputs[stage.port];
+  return {{slot, tracer.arrived(value_of(slot))}};
+}
+
+Results Walk::perform_and_record(const Stage& stage) {
+  Results results = perform(stage);
+  if (Recorder* const recorder = tracer.recorder()) recorder->end_stage(stage, results);
+  return results;
+}
+
+std::vector<Value> Walk::run_model(const std::vector<Value>& inputs) {
+  const Graph& graph = program.graph();
+  program.fold(graph);
+  for (std::size_t port = 0; port < inputs.size(); ++port) {
+    values_[graph.inputs[port]] = inputs[port];
+    if (Recorder* const recorder = tracer.recorder()) recorder->add_input(graph.inputs[port], inputs[port]);
+  }
+  for (std::size_t port = 0; port < inputs.size() && tracer.state().location != on_host; ++port)
+    values_[graph.inputs[port]] = perform_and_record({Stage::Kind::input, &handover_node(), port})[0].second;
+  go_through(graph, [&](const Node& node) { return perform_and_record({Stage::Kind::node, &node}); });
+  std::vector<Value> outputs;
+  outputs.reserve(graph.outputs.size());
+  for (std::size_t port = 0; port < graph.outputs.size(); ++port)
+    outputs.push_back(perform_and_record({Stage::Kind::output, &handover_node(), port})[0].second);
+  return outputs;
+}
+
+Results Walk::redo(const Stage& stage, Results given) {
+  for (auto& [slot, value] : given) values_.emplace(slot, std::move(value));
+  Results results = perform(stage);
+  values_.clear();
+  absorbed.clear();
+  return results;
 }
 
 Lowering::Lowering(Walk& walk, const Graph& graph, const Node& node)
@@ -127,9 +176,8 @@ Value Lowering::constant(Slot slot) const {
 }
 
 Value Lowering::run_custom() {
-  auto& own = tracer().state().custom_operators;
-  if (!own.contains(&node_)) own.emplace(&node_, node_.custom->with_new_state());
-  const std::vector<Value> outputs = tracer().run(own.at(&node_), inputs_, StepKind::custom);
+  const Operator own = tracer().state().custom_operators->of(node_);
+  const std::vector<Value> outputs = tracer().run(own, inputs_, StepKind::custom);
   if (outputs.size() < node_.outputs.size())
     fail<ValueError>("the operator gave {} outputs, but the node has {}", outputs.size(), node_.outputs.size());
   for (std::size_t output = 1; output < outputs.size(); ++output) set(output, outputs[output]);

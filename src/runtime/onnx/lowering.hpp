@@ -16,11 +16,14 @@
 
 namespace tenspan::detail::runner {
 
-using Results = std::vector<std::pair<Slot, Value>>;
-
 class Walk {
  public:
   Walk(const Program& model, Tracer& recorder) : program(model), tracer(recorder) {}
+
+  /// Runs the main graph stage by stage, and gives its outputs.
+  std::vector<Value> run_model(const std::vector<Value>& inputs);
+  /// Runs one stage of the main graph again, on these values alone.
+  Results redo(const Stage& stage, Results given);
 
   /// Gives the graph's outputs.
   std::vector<Value> run(const Graph& graph, const std::vector<Value>& inputs);
@@ -38,6 +41,8 @@ class Walk {
   /// Runs one node. Its errors get its name.
   Results evaluate(const Graph& graph, const Node& node);
   [[nodiscard]] Value value_of(Slot slot) const;
+  /// Whether `value_of` can give it yet.
+  [[nodiscard]] bool has_value(Slot slot) const { return constant(slot) != nullptr || values_.contains(slot); }
 
   const Program& program;
   Tracer& tracer;
@@ -46,6 +51,11 @@ class Walk {
 
  private:
   [[nodiscard]] bool is_folded(const Node& node) const;
+  /// Has `work` run each node that is neither folded nor absorbed, and keeps its results for as long as they are
+  /// needed.
+  void go_through(const Graph& graph, FunctionRef<Results(const Node&)> work);
+  Results perform(const Stage& stage);
+  Results perform_and_record(const Stage& stage);
 
   std::unordered_map<Slot, Value> values_;
   std::unordered_set<Slot> varying_;

@@ -1,36 +1,66 @@
 #pragma once
 
 #include <cstddef>
+#include <deque>
 #include <list>
 #include <vector>
 
-#include "plan.hpp"
+#include "repair.hpp"
 
 namespace tenspan::detail::runner {
 
-/// A session's plans. Only one runs at a time, so they all have their buffers in the same block.
+/// The plans of one worker. Only one runs at a time, so they all have their buffers in the same blocks.
 class PlanCache {
  public:
-  /// The outputs of the plan for these inputs, until the next call. Null if there is none, or if it does not hold.
-  const std::vector<AnyTensor>* replay(const std::vector<const AnyTensor*>& inputs, RunState& state);
+  /// Repeats the plan for these inputs, or repairs a near one. Gives the outputs, which last until the next call, and
+  /// which a repair puts in `repaired`. Null if the run has to be traced.
+  const std::vector<AnyTensor>* replay(const Run& run, std::vector<AnyTensor>& repaired);
 
-  /// Lets go of the block and of large plans, so that a trace's memory does not come on top of theirs.
-  void make_way_for_trace();
+  /// Lets go of large blocks and constants, so that a trace's memory does not come on top of theirs.
+  void make_way_for_trace(const Run& run);
 
   /// Keeps a plan of the trace that has just run.
-  void add(const Recording& recording, const std::vector<const AnyTensor*>& inputs);
+  void add(Recording recording, const Run& run);
 
  private:
-  static constexpr std::size_t most_plans = 8;
-  /// What the plans may always hold beside the block.
-  static constexpr std::size_t least_allowance = std::size_t{4} << 20;
+  struct Entry {
+    Entry(Recording recording, const Run& run);
 
-  [[nodiscard]] std::size_t largest_block_bytes() const;
-  void obtain_block();
+    Plan plan;
+    /// A hash of the inputs' shapes.
+    std::size_t signature;
+    bool was_reused = false;
+    /// How many runs in a row have failed a guard.
+    std::size_t failures = 0;
+  };
+  using Entries = std::list<Entry>;
+
+  static constexpr std::size_t mebibyte = std::size_t{1} << 20;
+  static constexpr std::size_t most_plans = 256;
+  static constexpr std::size_t most_record_bytes = 16 * mebibyte;
+  /// What the plans may always hold in constants.
+  static constexpr std::size_t least_constant_bytes = 4 * mebibyte;
+
+  Entries::iterator find(const Run& run, std::size_t signature);
+  Entries::iterator find_near(const Run& run);
+  bool recurs(std::size_t signature);
+  const std::vector<AnyTensor>* repeat(const Run& run, std::vector<AnyTensor>& repaired);
+  const std::vector<AnyTensor>* adapt(const Run& run, std::vector<AnyTensor>& repaired);
+  void make_room();
+  [[nodiscard]] std::size_t largest_block_bytes(Location location) const;
+  bool obtain_blocks(const Run& run);
+  void release_blocks();
 
   /// The last to have run is first.
-  std::list<Plan> plans_;
-  Memory block_;
+  Entries entries_;
+  Blocks blocks_;
+  /// The signatures of the last runs that had no plan of their own.
+  std::deque<std::size_t> misses_;
+  /// Hashes of the sets of inputs whose change has been seen to affect most of a run.
+  std::deque<std::size_t> sweeping_changes_;
+  /// How often in a row a plan's guards may fail before the run is traced anew. It doubles each time, since a plan that
+  /// follows the data, as a detector's does, would gain nothing.
+  std::size_t patience_ = 1;
 };
 
 }  // namespace tenspan::detail::runner

@@ -20,9 +20,9 @@ namespace {
 }  // namespace
 
 Program::Program(std::string_view bytes, const Folders& folders, const onnx::LoadOptions& options)
-    : optimizes_(options.optimize) {
+    : optimizes_(options.optimize), external_(folders) {
   Problems problems;
-  StoredModel stored = read_model(bytes, ExternalData(folders), problems);
+  StoredModel stored = read_model(bytes, external_, problems);
   const Linked linked = link(stored, problems);
   graph_ = linked.graph;
   metadata = std::move(stored.metadata);
@@ -38,11 +38,18 @@ Program::Program(std::string_view bytes, const Folders& folders, const onnx::Loa
   std::vector<bool> is_constant(linked.slot_count);
   for_each_graph(*graph_, [&](Graph& graph) { mark_constants(graph, is_constant); });
   if (optimizes_) optimize(registry);
-  for_each_graph(*graph_, note_readers);
+  for_each_graph(*graph_, [&](Graph& graph) {
+    note_readers(graph);
+    has_custom_nodes_ |= std::ranges::any_of(graph.nodes, [](const Node& node) { return node.custom.has_value(); });
+  });
 }
 
 Program::Program(const Program& other, const std::unordered_map<Slot, AnyTensor>& weights)
-    : optimizes_(other.optimizes_), graph_(other.graph_), constants_(other.constants_.size()) {
+    : optimizes_(other.optimizes_),
+      has_custom_nodes_(other.has_custom_nodes_),
+      external_(other.external_),
+      graph_(other.graph_),
+      constants_(other.constants_.size()) {
   for_each_graph<const Graph>(*graph_, [&](const Graph& graph) {
     for (const Initializer& weight : graph.initializers) {
       const auto given = weights.find(weight.slot);
@@ -50,6 +57,14 @@ Program::Program(const Program& other, const std::unordered_map<Slot, AnyTensor>
           std::make_unique<AnyTensor>(given != weights.end() ? given->second : *other.constant(weight.slot));
     }
   });
+}
+
+std::shared_ptr<const Program> Program::twin_on(Location device) const {
+  const std::lock_guard lock(twinning_);
+  std::shared_ptr<const Program> twin = twins_[device].lock();
+  if (twin == nullptr)
+    twins_[device] = twin = std::make_shared<const Program>(*this, std::unordered_map<Slot, AnyTensor>());
+  return twin;
 }
 
 NamedTensors Program::weights() const {
@@ -91,10 +106,14 @@ void Program::fold(const Graph& graph) const {
   RunState state;
   Tracer tracer(state, false);
   Walk walk(*this, tracer);
+  std::vector<std::shared_ptr<const Charge>> charges;
   for (const Node& node : graph.nodes) {
     if (!node.is_constant) continue;
-    for (const auto& [slot, value] : walk.evaluate(graph, node))
+    for (const auto& [slot, value] : walk.evaluate(graph, node)) {
       constants_[slot] = std::make_unique<AnyTensor>(value.any());
+      charges.push_back(value.charge);
+    }
+    release_weights_of(node);
   }
   folded_.insert(&graph);
 }
@@ -112,7 +131,14 @@ Operator Program::packed(const Node& first, const Node& last, const Attributes& 
   if (found != known.end()) return found->op;
   if (known.size() == most_packings) known.erase(known.begin());
   known.push_back({std::move(geometry), make()});
+  release_weights_of(first);
   return known.back().op;
+}
+
+void Program::release_weights_of(const Node& node) const {
+  for (const Slot slot : node.inputs) {
+    if (const AnyTensor* const weight = constant(slot)) external_.release_pages(*weight);
+  }
 }
 
 }  // namespace tenspan::detail::runner

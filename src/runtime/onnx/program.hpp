@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "device_weights.hpp"
 #include "graph.hpp"
 #include "tenspan/core/function_ref.hpp"
 #include "tenspan/runtime/registry.hpp"
@@ -24,11 +25,16 @@ class Program {
   /// The same graph with other weights for some of the main graph's slots. Nothing is folded or packed yet.
   Program(const Program& other, const std::unordered_map<Slot, AnyTensor>& weights);
 
+  /// Its twin for the sessions on a device, which share the weights that they put there.
+  [[nodiscard]] std::shared_ptr<const Program> twin_on(Location device) const;
+  [[nodiscard]] const DeviceWeights& device_weights() const { return device_weights_; }
+
   /// The main graph's initializers, with the values that it has for them.
   [[nodiscard]] NamedTensors weights() const;
 
   [[nodiscard]] const Graph& graph() const { return *graph_; }
   [[nodiscard]] bool optimizes() const { return optimizes_; }
+  [[nodiscard]] bool has_custom_nodes() const { return has_custom_nodes_; }
 
   /// Runs a graph's constant nodes, unless that has been done. Those of the graphs round it must have run.
   void fold(const Graph& graph) const;
@@ -63,7 +69,12 @@ class Program {
   void mark_constants(Graph& graph, std::vector<bool>& is_constant);
   void optimize(const Registry& registry);
 
+  /// Lets the system have the pages of a node's weights, as far as they are mapped.
+  void release_weights_of(const Node& node) const;
+
   bool optimizes_;
+  bool has_custom_nodes_ = false;
+  ExternalData external_;
   std::shared_ptr<Graph> graph_;
   mutable std::vector<std::unique_ptr<const AnyTensor>> constants_;
   /// A graph's constant nodes run when it is first entered.
@@ -71,6 +82,9 @@ class Program {
   mutable std::unordered_set<const Graph*> folded_;
   mutable std::mutex packing_;
   mutable std::map<std::pair<const Node*, const Node*>, std::vector<Packing>> packed_;
+  DeviceWeights device_weights_;
+  mutable std::mutex twinning_;
+  mutable std::map<Location, std::weak_ptr<const Program>> twins_;
 };
 
 /// Gives each node its rule or its custom operator and the defaults of its attributes, or notes why it cannot.

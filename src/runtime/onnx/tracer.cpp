@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "../ordered_layout.hpp"
+#include "../program_call.hpp"
 #include "tenspan/runtime/c_values.hpp"
 #include "tenspan/runtime/registry.hpp"
 #include "tenspan/runtime/variable.hpp"
@@ -10,32 +12,19 @@
 namespace tenspan::detail::runner {
 namespace {
 
-Layout layout_in_order(const Shape& shape, const Axes& order) {
-  const Layout row_major("onnx", shape);
-  if (order.size() != shape.size() || row_major.size() == 0) return row_major;
-  Strides strides = row_major.strides();
-  for (std::int64_t position = order.size() - 1, stride = 1; position >= 0; stride *= shape[order[position--]])
-    strides[order[position]] = stride;
-  const Layout ordered("onnx", shape, strides);
-  return ordered.is_contiguous() ? row_major : ordered;
-}
-
 /// A result in the layout that its buffer will have, since later views are worked out from that.
 ErasedTensor laid_out(const AnyTensor& result, const Axes& order, bool may_share) {
-  ErasedTensor given = ErasedTensor::of<Host>("an output", result);
+  if (!ErasedTensor::storage_of(result).is_dense)
+    fail<TypeError>("an output: the tensor is {}, not dense", result.layout_name());
+  ErasedTensor given = ErasedTensor::of(result);
   const Layout layout = layout_in_order(result.shape(), order);
-  if (may_share && layout.is_contiguous() && given.layout.is_contiguous()) {
+  if (may_share && lie_alike(layout, given.layout)) {
     given.layout = layout;
     return given;
   }
-  ErasedTensor copy = blank_tensor(result.dtype(), layout);
-  copy_elements(result, copy.to_any<Host>());
+  ErasedTensor copy = blank_tensor(result.dtype(), layout, location_of(result));
+  copy_elements(result, any_at(location_of(result), copy));
   return copy;
-}
-
-Operand operand_of(const Value& value) {
-  if (value.is_fixed()) return {value.tensor, value.place};
-  return {{Memory(), nullptr, value.tensor.layout, value.dtype()}, value.place};
 }
 
 template <class Number, class Given>
@@ -63,10 +52,11 @@ void rethrow_within(const std::string& context) {
   throw_status(status, message.c_str());
 }
 
-Value Tracer::input(const AnyTensor& tensor) {
-  ++input_count_;
-  recording_.buffer_bytes.push_back(0);
-  return {ErasedTensor::of(tensor), {buffer_count_++, 0}, this};
+Value Tracer::input(const AnyTensor& tensor, const Room& room) {
+  Value value{ErasedTensor::of(tensor), {buffer_count_++, 0}, this};
+  value.location = location_of(tensor);
+  inputs_.push_back({room, value.tensor.layout});
+  return value;
 }
 
 Value Tracer::variable(const AnyVariable& given) { return tracked(given, true); }
@@ -88,10 +78,11 @@ std::vector<Value> Tracer::run_for_gradient(const Operator& op, List<Value> inpu
   std::vector<AnyVariable> variables;
   variables.reserve(inputs.size());
   for (const Value& value : inputs) variables.push_back(variable_of(value));
-  random::Generator own = kind == StepKind::custom ? state_.generators.shared.split() : random::Generator();
+  random::Generator own = kind == StepKind::custom ? state_.generators.shared().split() : random::Generator();
   std::vector<Value> outputs;
+  const Ceiling ceiling(state_.memory);
   state_.timed(*node, [&] {
-    for (const AnyVariable& result : op.record(variables, kind == StepKind::random ? state_.generator_for(*node) : own))
+    for (const AnyVariable& result : op.record(variables, kind == StepKind::random ? state_.generators.of(*node) : own))
       outputs.push_back(tracked(result, kind != StepKind::custom));
   });
   return outputs;
@@ -99,7 +90,7 @@ std::vector<Value> Tracer::run_for_gradient(const Operator& op, List<Value> inpu
 
 Value Tracer::constant(const AnyTensor& tensor) {
   Value value{ErasedTensor::of(tensor), {}, this};
-  if (records_) recording_.model_constants.insert(value.tensor.memory.data());
+  value.is_the_models = true;
   return value;
 }
 
@@ -118,65 +109,105 @@ Value Tracer::call(std::string_view name, List<Value> inputs, const Attributes& 
   return run(standard_operator(name, attributes), inputs, StepKind::plain, order)[0];
 }
 
-std::vector<AnyTensor> Tracer::execute(const Operator& op, List<Value> inputs, StepKind kind) {
+std::vector<AnyTensor> Tracer::execute(const Operator& op, List<Value> inputs, StepKind kind, const Axes& order) {
   std::vector<AnyTensor> tensors;
   tensors.reserve(inputs.size());
   for (const Value& value : inputs) tensors.push_back(value.any());
   std::vector<AnyTensor> results;
   // A custom operator gets a generator whether it asks for one or not, so that skipping it changes no later draw.
-  random::Generator own = kind == StepKind::custom ? state_.generators.shared.split() : random::Generator();
+  random::Generator own = kind == StepKind::custom ? state_.generators.shared().split() : random::Generator();
   if (kind == StepKind::custom && !state_.custom_results.empty()) {
     results = std::move(state_.custom_results.front());
     state_.custom_results.pop_front();
     return results;
   }
-  state_.timed(*node, [&] { results = op(tensors, kind == StepKind::random ? state_.generator_for(*node) : own); });
+  const auto split = [&] { return (kind == StepKind::random ? state_.generators.of(*node) : own).split(); };
+  ProgramCall call(OperatorAccess::resolution(op), tensors, split);
+  if (!order.empty()) call.output_order = &order;
+  state_.timed(*node, [&] { results = call.forward(); });
   return results;
 }
 
-std::vector<Value> Tracer::run(const Operator& op, List<Value> inputs, StepKind kind, const Axes& order) {
-  if (std::ranges::any_of(inputs, [](const Value& value) { return value.base != nullptr; }))
-    return run_for_gradient(op, inputs, kind);
+std::vector<Value> Tracer::run_as_placed(const Operator& op, List<Value> inputs, StepKind kind, const Axes& order) {
   const bool is_fixed = kind == StepKind::plain && std::ranges::all_of(inputs, &Value::is_fixed);
+  const Ceiling ceiling(state_.memory);
   std::vector<Value> outputs;
-  for (const AnyTensor& result : execute(op, inputs, kind)) {
+  for (const AnyTensor& result : execute(op, inputs, kind, order)) {
+    Value& output = outputs.emplace_back();
     // A custom operator may go on writing to a tensor that it has handed out.
-    outputs.push_back(
-        {laid_out(result, order, kind != StepKind::custom), {is_fixed ? Place::fixed : buffer_count_++}, this});
+    output.tensor = laid_out(result, order, kind != StepKind::custom);
+    output.place.buffer = is_fixed ? Place::fixed : buffer_count_++;
+    output.tracer = this;
+    output.location = location_of(result);
+    output.charge =
+        std::make_shared<const Charge>(state_.memory, sizeof(Value) + output.size() * size_of(output.dtype()));
   }
   if (!is_fixed) record(kind, op, inputs, outputs);
   return outputs;
 }
 
-void Tracer::record(StepKind kind, std::optional<Operator> op, List<Value> inputs, List<Value> outputs) {
-  if (recording_.steps.size() == most_steps) {
-    records_ = false;
-    recording_ = {};
-  }
-  if (!records_) return;
-  RecordedStep step{kind, node, std::move(op), {}, {}};
-  for (const Value& value : inputs) step.inputs.push_back(operand_of(value));
-  for (const Value& value : outputs) {
-    step.outputs.push_back(operand_of(value));
-    recording_.buffer_bytes.push_back(value.size() * size_of(value.dtype()));
-  }
-  recording_.steps.push_back(std::move(step));
+std::vector<Value> Tracer::run(const Operator& op, List<Value> inputs, StepKind kind, const Axes& order) {
+  state_.stop_if_cancelled();
+  if (std::ranges::any_of(inputs, [](const Value& value) { return value.base != nullptr; }))
+    return run_for_gradient(op, inputs, kind);
+  if (state_.location == on_host) return run_as_placed(op, inputs, kind, order);
+  const Location location = location_for(op, inputs);
+  std::vector<Value> together;
+  together.reserve(inputs.size());
+  for (const Value& value : inputs) together.push_back(moved(value, location));
+  return run_as_placed(op, together, kind, order);
 }
 
-Value Tracer::settle(const Value& value) {
+void Tracer::record(StepKind kind, std::optional<Operator> op, List<Value> inputs, List<Value> outputs) {
+  if (recorder_ && recorder_->step_count() == most_steps) recorder_.reset();
+  if (recorder_) recorder_->add_step(kind, *node, std::move(op), inputs, outputs);
+}
+
+Value Tracer::settle(const Value& given) {
+  const Value value = moved(given, on_host);
   if (value.is_fixed()) return value;
   const Value seen{laid_out(value.any(), {}, false), {}, this};
-  if (value.size() > 0)
+  if (value.size() > 0 && recorder_)
     record(StepKind::guard, {}, {value.tensor.layout.is_contiguous() ? value : value.apply("Clone"), seen}, {});
   return seen;
 }
 
-Value Tracer::result(const Value& value) {
-  const Value apart = !value.is_fixed() && value.place.buffer < input_count_ ? value.apply("Clone") : value;
-  recording_.results.push_back(operand_of(apart));
-  return apart;
+Tracer::Input* Tracer::growing_input(const Value& value) {
+  if (value.is_fixed() || value.place.buffer >= std::ssize(inputs_) || value.place.offset != 0) return nullptr;
+  Input& input = inputs_[value.place.buffer];
+  return input.room.capacity > 0 && lie_alike(value.tensor.layout, input.layout) ? &input : nullptr;
 }
 
-std::optional<Recording> Tracer::finish() { return records_ ? std::optional(std::move(recording_)) : std::nullopt; }
+std::optional<Value> Tracer::grow_in_place(const std::vector<Value>& parts, std::int64_t axis) {
+  const Value& past = parts[0];
+  Input* const input = growing_input(past);
+  if (input == nullptr || input->room.axis != axis) return {};
+  std::int64_t length = 0;
+  for (const Value& part : parts) {
+    if (part.dtype() != past.dtype() || part.rank() != past.rank() ||
+        part.shape().with(axis, 0) != past.shape().with(axis, 0) || part.extent(axis) > input->room.capacity - length)
+      return {};
+    length += part.extent(axis);
+  }
+  input->layout = Layout("onnx", past.shape().with(axis, length), input->layout.strides());
+  const Value grown = past.view({input->layout});
+  std::int64_t start = past.extent(axis);
+  for (auto part = parts.begin() + 1; part != parts.end(); start += part++->extent(axis)) {
+    ErasedTensor room = grown.slice(axis, start, start + part->extent(axis)).tensor;
+    room.read_only = false;
+    state_.timed(*node, [&] { copy_elements(part->any(), any_at(grown.location, room)); });
+  }
+  if (recorder_) recorder_->note_growth();
+  return grown;
+}
+
+Value Tracer::result(const Value& value, std::size_t output) {
+  check_is_tensor(value);
+  if (value.is_fixed() || value.place.buffer >= std::ssize(inputs_)) return value;
+  const Input* const input = growing_input(value);
+  if (input == nullptr || input->room.output != output) return value.apply("Clone");
+  if (recorder_) recorder_->note_growth();
+  return value;
+}
 
 }  // namespace tenspan::detail::runner

@@ -1,9 +1,7 @@
 #include "value.hpp"
 
 #include <algorithm>
-#include <cstring>
 
-#include "tenspan/core/write_watcher.hpp"
 #include "tracer.hpp"
 
 namespace tenspan::detail::runner {
@@ -37,27 +35,8 @@ std::vector<Number> numbers_in(const Value& value) {
 
 }  // namespace
 
-void copy_elements(const AnyTensor& source, const AnyTensor& target) {
-  const RawView from = ErasedTensor::raw_view(source);
-  const RawView to = ErasedTensor::raw_view(target);
-  if (from.layout->size() == 0) return;
-  announce_write(to);
-  if (from.layout->is_contiguous() && to.layout->is_contiguous()) {
-    std::memmove(const_cast<void*>(to.data), from.data, from.layout->size() * size_of(source.dtype()));
-  } else {
-    static const auto* const clone = new Operator(standard_operator("Clone", {}));
-    clone->call_into({&source, 1}, target);
-  }
-}
-
-AnyTensor clone_of(const AnyTensor& source) {
-  AnyTensor copy = blank_tensor(source.dtype(), Layout("onnx", source.shape())).to_any<Host>();
-  copy_elements(source, copy);
-  return copy;
-}
-
 AnyTensor Value::any() const {
-  AnyTensor result = tensor.to_any<Host>();
+  AnyTensor result = any_at(location, tensor);
   ErasedTensor::relabel(result, dtype(), true);
   return result;
 }
@@ -132,7 +111,9 @@ Value where(const Value& condition, const Value& chosen, const Value& other) {
 Value concatenate(const std::vector<Value>& parts, std::int64_t axis) {
   const Value& first = parts[0];
   const std::int64_t along = first.axis(axis);
-  return parts.size() == 1 ? first : first.tracer->call("Concat", parts, {{"axis", along}}, memory_order(parts));
+  if (parts.size() == 1) return first;
+  if (std::optional<Value> grown = first.tracer->grow_in_place(parts, along)) return std::move(*grown);
+  return first.tracer->call("Concat", parts, {{"axis", along}}, memory_order(parts));
 }
 
 }  // namespace tenspan::detail::runner

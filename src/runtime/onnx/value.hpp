@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "tenspan/core/erased_tensor.hpp"
+#include "location.hpp"
 #include "tenspan/runtime/attributes.hpp"
 
 namespace tenspan {
@@ -17,20 +17,7 @@ namespace tenspan::detail::runner {
 
 class Tracer;
 struct Collection;
-
-/// Uninitialised host elements. The layout must have no gaps.
-inline ErasedTensor blank_tensor(DType dtype, const Layout& layout) {
-  const std::size_t bytes = checked_bytes("onnx", layout, size_of(dtype));
-  Memory memory = allocate_in<Host>("onnx", bytes, alignof(double), default_device);
-  const void* const data = memory.data();
-  return {std::move(memory), data, layout, dtype};
-}
-
-/// Copies between host tensors of one shape and type.
-void copy_elements(const AnyTensor& source, const AnyTensor& target);
-
-/// A row-major copy of a host tensor.
-AnyTensor clone_of(const AnyTensor& source);
+class Charge;
 
 /// Where a value's elements will lie when its run is repeated.
 struct Place {
@@ -107,6 +94,11 @@ struct Value {
   std::shared_ptr<const AnyVariable> base = {};
   /// Set if it is no tensor, but a sequence or an optional.
   std::shared_ptr<const Collection> collection = {};
+  Location location = on_host;
+  /// Whether its memory is that of one of the model's constants.
+  bool is_the_models = false;
+  /// Counts its memory towards the run's limit, for as long as any view of it lasts.
+  std::shared_ptr<const Charge> charge = {};
 };
 
 /// A sequence of tensors, or an optional, which has one item or none. It exists only while a run is traced.

@@ -402,11 +402,11 @@ TENSPAN_API TenspanStatus tenspan_rewind_csv(TenspanCsvReader* reader);
 TENSPAN_API TenspanStatus tenspan_save_csv(const char* path, const TenspanTensorHandle* values,
                                            const char* const* names, int64_t name_count, char separator, char decimal);
 
-// ONNX models, which run on the CPU
+// ONNX models
 
 /// A counted handle to a loaded model, which any threads may use.
 typedef struct TenspanModel TenspanModel;
-/// A counted handle to a session, which keeps its model alive. Calls on one session take turns.
+/// A counted handle to a session, which keeps its model alive. Any threads may run it at once.
 typedef struct TenspanSession TenspanSession;
 
 /// Is told of an input or an output, as the file declares it. A rank or an extent that is left open is -1.
@@ -435,22 +435,51 @@ TENSPAN_API TenspanStatus tenspan_constant_output(const TenspanModel* model, con
 
 /// A session, which times each node if `profile` is not zero. Its random numbers are split from the default generator.
 TENSPAN_API TenspanStatus tenspan_create_session(const TenspanModel* model, int32_t profile, TenspanSession** result);
+
+/// The settings of a session. All zeros give the defaults.
+typedef struct TenspanSessionOptions {
+  /// Whether to time each node.
+  int32_t profile;
+  /// Whether to run on the CUDA device `device`.
+  int32_t on_cuda;
+  int32_t device;
+  /// Whether new outputs stay on that device, and are not copied to the host.
+  int32_t outputs_on_device;
+  /// The most bytes that the tensors of one run may take at once; 0 for 32 GiB.
+  int64_t memory_limit;
+} TenspanSessionOptions;
+
+/// A session with those settings.
+TENSPAN_API TenspanStatus tenspan_create_session_with(const TenspanModel* model, const TenspanSessionOptions* options,
+                                                      TenspanSession** result);
 /// Adds one to a session's count. It ignores null.
 TENSPAN_API void tenspan_retain_session(TenspanSession* session);
 /// Takes one away. It ignores null.
 TENSPAN_API void tenspan_release_session(TenspanSession* session);
 /// Starts a session's random nodes anew.
 TENSPAN_API TenspanStatus tenspan_seed_session(TenspanSession* session, uint64_t seed);
-/// Runs a model on dense host tensors, and gives all its outputs as new tensors, in the file's order. If any is a
+/// Runs a model on dense tensors, and gives all its outputs as new tensors, in the file's order. If any is a
 /// variable, the run is recorded, and a name may then also be that of a weight.
 TENSPAN_API TenspanStatus tenspan_run_session(TenspanSession* session, const char* const* names,
                                               TenspanTensorHandle* const* inputs, int64_t count,
                                               TenspanTensorList* outputs);
-/// Writes the named outputs over given tensors, which may be inputs too. A failure leaves them as they were.
+/// Writes the named outputs over given tensors, which may be inputs too; calls that carry a state in that way take
+/// turns. A failure leaves them as they were.
 TENSPAN_API TenspanStatus tenspan_run_session_into(TenspanSession* session, const char* const* names,
                                                    TenspanTensorHandle* const* inputs, int64_t count,
                                                    const char* const* output_names, TenspanTensorHandle* const* outputs,
                                                    int64_t output_count);
+/// `tenspan_run_session`, which gives TENSPAN_CANCELLED if any thread sets `*cancelled` to other than zero while it
+/// lasts. The flag may be null, and a recorded run ignores it.
+TENSPAN_API TenspanStatus tenspan_run_session_unless(TenspanSession* session, const char* const* names,
+                                                     TenspanTensorHandle* const* inputs, int64_t count,
+                                                     const int32_t* cancelled, TenspanTensorList* outputs);
+/// `tenspan_run_session_into` with such a flag.
+TENSPAN_API TenspanStatus tenspan_run_session_into_unless(TenspanSession* session, const char* const* names,
+                                                          TenspanTensorHandle* const* inputs, int64_t count,
+                                                          const char* const* output_names,
+                                                          TenspanTensorHandle* const* outputs, int64_t output_count,
+                                                          const int32_t* cancelled);
 /// Visits the names of a session's weights in order, each with the text "".
 TENSPAN_API TenspanStatus tenspan_list_weights(TenspanSession* session, TenspanTextVisitor visit, void* user);
 
@@ -463,6 +492,49 @@ TENSPAN_API TenspanStatus tenspan_set_session_weights(TenspanSession* session, c
 
 /// Visits the nodes that ran a kernel since the last call of this, the slowest first.
 TENSPAN_API TenspanStatus tenspan_take_profile(TenspanSession* session, TenspanProfileVisitor visit, void* user);
+
+/// A counted handle to a recurrent model's state, or to a decoder's cache. Calls on one take turns.
+typedef struct TenspanCarriedState TenspanCarriedState;
+
+/// An output that is the next step's input.
+typedef struct TenspanStateLink {
+  const char* input;
+  const char* output;
+  /// The axis that has a row for each member of the batch.
+  int64_t batch_axis;
+  /// Whether the state starts empty, and grows along `growing_axis`.
+  int32_t grows;
+  int64_t growing_axis;
+} TenspanStateLink;
+
+/// A state of zeros, in the shapes that the model declares.
+TENSPAN_API TenspanStatus tenspan_create_carried_state(const TenspanModel* model, const TenspanStateLink* links,
+                                                       int64_t count, int64_t batch, TenspanCarriedState** result);
+/// An empty cache for a decoder whose inputs `past...` have outputs `present...`.
+TENSPAN_API TenspanStatus tenspan_create_key_value_cache(const TenspanModel* model, int64_t batch,
+                                                         TenspanCarriedState** result);
+/// Adds one to a state's count. It ignores null.
+TENSPAN_API void tenspan_retain_carried_state(TenspanCarriedState* state);
+/// Takes one away. It ignores null.
+TENSPAN_API void tenspan_release_carried_state(TenspanCarriedState* state);
+/// Runs a session on the state and the other inputs, and keeps the new state. It gives the outputs in the file's order,
+/// with null for those that grow. The flag is as for `tenspan_run_session_unless`. A failure changes nothing.
+TENSPAN_API TenspanStatus tenspan_step_state(TenspanCarriedState* state, TenspanSession* session,
+                                             const char* const* names, TenspanTensorHandle* const* inputs,
+                                             int64_t count, const int32_t* cancelled, TenspanTensorList* outputs);
+/// The same, but writes the named outputs over given tensors.
+TENSPAN_API TenspanStatus tenspan_step_state_into(TenspanCarriedState* state, TenspanSession* session,
+                                                  const char* const* names, TenspanTensorHandle* const* inputs,
+                                                  int64_t count, const char* const* output_names,
+                                                  TenspanTensorHandle* const* outputs, int64_t output_count,
+                                                  const int32_t* cancelled);
+/// Zeroes a state, and empties what grows.
+TENSPAN_API TenspanStatus tenspan_reset_state(TenspanCarriedState* state);
+/// Zeroes some members of its batch.
+TENSPAN_API TenspanStatus tenspan_reset_state_rows(TenspanCarriedState* state, const int64_t* rows, int64_t count);
+/// A view of the state that an input gets at the next step. It may be read, to save it, or written, to restore it.
+TENSPAN_API TenspanStatus tenspan_state_tensor(TenspanCarriedState* state, const char* input,
+                                               TenspanTensorHandle** result);
 
 #ifdef __cplusplus
 }

@@ -82,3 +82,12 @@ internal sealed class SessionHandle(nint raw) : NativeHandle(raw)
         return true;
     }
 }
+
+internal sealed class CarriedStateHandle(nint raw) : NativeHandle(raw)
+{
+    protected override bool ReleaseHandle()
+    {
+        Native.tenspan_release_carried_state(handle);
+        return true;
+    }
+}

@@ -218,28 +218,4 @@ internal static unsafe partial class Native
         ModelHandle model, delegate* unmanaged<nint, byte*, byte*, void> visit, nint user);
     [LibraryImport(Library, StringMarshalling = Utf8)]
     public static partial Status tenspan_constant_output(ModelHandle model, string name, out nint result);
-    [LibraryImport(Library)]
-    public static partial Status tenspan_create_session(ModelHandle model, int profile, out nint result);
-    [LibraryImport(Library)]
-    public static partial void tenspan_release_session(nint session);
-    [LibraryImport(Library)]
-    public static partial Status tenspan_seed_session(SessionHandle session, ulong seed);
-    [LibraryImport(Library, StringMarshalling = Utf8)]
-    public static partial Status tenspan_run_session(
-        SessionHandle session, string[] names, ReadOnlySpan<nint> inputs, long count, out TensorList outputs);
-    [LibraryImport(Library, StringMarshalling = Utf8)]
-    public static partial Status tenspan_run_session_into(
-        SessionHandle session, string[] names, ReadOnlySpan<nint> inputs, long count, string[] outputNames,
-        ReadOnlySpan<nint> outputs, long outputCount);
-    [LibraryImport(Library)]
-    public static partial Status tenspan_list_weights(
-        SessionHandle session, delegate* unmanaged<nint, byte*, byte*, void> visit, nint user);
-    [LibraryImport(Library)]
-    public static partial Status tenspan_session_weights(SessionHandle session, out TensorList weights);
-    [LibraryImport(Library, StringMarshalling = Utf8)]
-    public static partial Status tenspan_set_session_weights(
-        SessionHandle session, string[] names, ReadOnlySpan<nint> weights, long count);
-    [LibraryImport(Library)]
-    public static partial Status tenspan_take_profile(
-        SessionHandle session, delegate* unmanaged<nint, byte*, byte*, double, void> visit, nint user);
 }

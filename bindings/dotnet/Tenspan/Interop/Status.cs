@@ -14,6 +14,7 @@ internal enum Status
     DeviceError,
     FileError,
     LinalgError,
+    Cancelled,
 }
 
 internal static class StatusExtensions
@@ -40,6 +41,7 @@ internal static class StatusExtensions
             Status.DeviceError => new DeviceException(message),
             Status.FileError => new IOException(message),
             Status.LinalgError => new LinearAlgebraException(message),
+            Status.Cancelled => new OperationCanceledException(message),
             _ => new InvalidOperationException(message),
         };
     }

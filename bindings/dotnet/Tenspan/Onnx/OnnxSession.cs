@@ -9,58 +9,88 @@ namespace Tenspan;
 /// <param name="Seconds">Over all runs.</param>
 public sealed record OnnxNodeProfile(string Name, string Type, double Seconds);
 
-/// <summary>Runs a model on the CPU. Calls take turns, so give each thread a session of its own.</summary>
+/// <summary>The settings of an <see cref="OnnxSession"/>.</summary>
+public sealed class OnnxSessionOptions
+{
+    /// <summary>Whether to time each node.</summary>
+    public bool Profile { get; init; }
+
+    /// <summary>Where the model runs.</summary>
+    public TensorDevice Device { get; init; }
+
+    /// <summary>Whether new outputs stay on a CUDA device, and are not copied to the CPU.</summary>
+    public bool OutputsOnDevice { get; init; }
+
+    /// <summary>The most bytes that the tensors of one run may take at once; null for 32 GiB.</summary>
+    public long? MemoryLimit { get; init; }
+}
+
+/// <summary>Runs a model, on the CPU or on a CUDA device. Any threads may use it at once.</summary>
 public sealed unsafe class OnnxSession : IDisposable
 {
-    private readonly SessionHandle handle;
-    private readonly IReadOnlyList<OnnxPort> outputs;
-
-    /// <summary>A session, which times each node if <paramref name="profile"/> is set.</summary>
-    public OnnxSession(OnnxModel model, bool profile = false)
+    /// <summary>A session on the CPU, which times each node if <paramref name="profile"/> is set.</summary>
+    public OnnxSession(OnnxModel model, bool profile = false) : this(model, new OnnxSessionOptions { Profile = profile })
     {
-        ArgumentNullException.ThrowIfNull(model);
-        Native.tenspan_create_session(model.Handle, profile ? 1 : 0, out nint result).Check();
-        handle = new(result);
-        outputs = model.Outputs;
     }
 
+    /// <summary>A session with the given settings.</summary>
+    /// <exception cref="DeviceException">There is no such device.</exception>
+    public OnnxSession(OnnxModel model, OnnxSessionOptions options)
+    {
+        ArgumentNullException.ThrowIfNull(model);
+        ArgumentNullException.ThrowIfNull(options);
+        if (options.MemoryLimit is { } limit) ArgumentOutOfRangeException.ThrowIfNegativeOrZero(limit, nameof(options));
+        options.Device.RequireExists();
+        SessionSettings settings = new(
+            options.Profile ? 1 : 0, options.Device.IsCuda ? 1 : 0, options.Device.Index, options.OutputsOnDevice ? 1 : 0,
+            options.MemoryLimit ?? 0);
+        Native.tenspan_create_session_with(model.Handle, settings, out nint result).Check();
+        Handle = new(result);
+        Outputs = model.Outputs;
+    }
+
+    internal SessionHandle Handle { get; }
+
+    internal IReadOnlyList<OnnxPort> Outputs { get; }
+
     /// <summary>
-    /// Gives every output as a new tensor. The inputs are neither copied nor kept. If any is a variable, the run is
-    /// recorded, and a name may then also be that of a weight.
+    /// Gives every output as a new tensor. The inputs are not kept. If any is a variable, the run is recorded, and a
+    /// name may then also be that of a weight.
     /// </summary>
     /// <exception cref="ArgumentException">An input is missing, is unknown or does not fit.</exception>
-    public Dictionary<string, AnyTensor> Run<TTensor>(IReadOnlyDictionary<string, TTensor> inputs)
+    /// <exception cref="InsufficientMemoryException">The run needs more than its limit.</exception>
+    /// <exception cref="OperationCanceledException">The token was cancelled.</exception>
+    public OnnxResults Run<TTensor>(IReadOnlyDictionary<string, TTensor> inputs, CancellationToken cancellationToken = default)
         where TTensor : AnyTensor
     {
-        (string[] names, TTensor[] values) = TensorFile.Unzip(inputs);
-        using BorrowedTensors given = new(values);
-        Native.tenspan_run_session(handle, names, given.Raw, names.Length, out TensorList list).CheckLookup();
-        Dictionary<string, AnyTensor> results = [];
-        foreach ((OnnxPort port, AnyTensor result) in outputs.Zip(AnyTensor.From(list))) results[port.Name] = result;
-        return results;
+        using var given = NamedArguments.Of(inputs);
+        using CancellationFlag flag = new(cancellationToken);
+        flag.Check(Native.tenspan_run_session_unless(Handle, given.Names, given.Tensors, given.Count, flag.Raw, out TensorList list));
+        return new(Outputs, list);
     }
 
     /// <summary>
     /// Writes the named outputs over given tensors. They are written last, so a recurrent state may be both an input
-    /// and a destination, and a run that throws leaves them as they were.
+    /// and a destination, and a run that throws leaves them as they were. Calls that carry a state in that way take turns.
+    /// Given two of <see cref="Dictionary{TKey, TValue}"/>, a warm call makes no garbage.
     /// </summary>
     public void RunInto<TInput, TOutput>(
-        IReadOnlyDictionary<string, TInput> inputs, IReadOnlyDictionary<string, TOutput> destinations)
+        IReadOnlyDictionary<string, TInput> inputs, IReadOnlyDictionary<string, TOutput> destinations,
+        CancellationToken cancellationToken = default)
         where TInput : AnyTensor
         where TOutput : AnyTensor
     {
-        (string[] names, TInput[] values) = TensorFile.Unzip(inputs);
-        (string[] outputNames, TOutput[] targets) = TensorFile.Unzip(destinations);
-        using BorrowedTensors given = new(values), written = new(targets);
-        Native.tenspan_run_session_into(
-            handle, names, given.Raw, names.Length, outputNames, written.Raw, outputNames.Length).CheckLookup();
+        using NamedArguments given = NamedArguments.Of(inputs), written = NamedArguments.Of(destinations);
+        using CancellationFlag flag = new(cancellationToken);
+        flag.Check(Native.tenspan_run_session_into_unless(
+            Handle, given.Names, given.Tensors, given.Count, written.Names, written.Tensors, written.Count, flag.Raw));
     }
 
     /// <summary>The weights that it now runs with, read-only. Some may be integers.</summary>
     public Dictionary<string, AnyTensor> GetWeights()
     {
-        List<string[]> names = NativeText.Collect(rows => Native.tenspan_list_weights(handle, &NativeText.AddPair, rows));
-        Native.tenspan_session_weights(handle, out TensorList list).Check();
+        List<string[]> names = NativeText.Collect(rows => Native.tenspan_list_weights(Handle, &NativeText.AddPair, rows));
+        Native.tenspan_session_weights(Handle, out TensorList list).Check();
         return names.Select(row => row[0]).Zip(AnyTensor.From(list)).ToDictionary();
     }
 
@@ -70,18 +100,18 @@ public sealed unsafe class OnnxSession : IDisposable
     {
         (string[] names, TTensor[] values) = TensorFile.Unzip(weights);
         using BorrowedTensors given = new(values);
-        Native.tenspan_set_session_weights(handle, names, given.Raw, names.Length).CheckLookup();
+        Native.tenspan_set_session_weights(Handle, names, given.Raw, names.Length).CheckLookup();
     }
 
     /// <summary>Starts the random nodes anew.</summary>
-    public void Seed(ulong seed) => Native.tenspan_seed_session(handle, seed).Check();
+    public void Seed(ulong seed) => Native.tenspan_seed_session(Handle, seed).Check();
 
     /// <summary>The nodes that ran a kernel since the last call of this, the slowest first.</summary>
     public IReadOnlyList<OnnxNodeProfile> TakeProfile() =>
-        NativeList<OnnxNodeProfile>.Collect(rows => Native.tenspan_take_profile(handle, &AddNode, rows));
+        NativeList<OnnxNodeProfile>.Collect(rows => Native.tenspan_take_profile(Handle, &AddNode, rows));
 
     /// <summary>Lets go of the session and its buffers now. It is optional, and may be repeated.</summary>
-    public void Dispose() => handle.Dispose();
+    public void Dispose() => Handle.Dispose();
 
     [UnmanagedCallersOnly]
     private static void AddNode(nint rows, byte* name, byte* type, double seconds) =>

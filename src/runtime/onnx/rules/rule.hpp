@@ -28,6 +28,7 @@ struct Rule {
   std::string_view choices = {};
   /// Says what else about a node cannot be honoured, or gives null.
   const char* (*objection)(const Node&) = nullptr;
+  /// For one that is random, or that makes a sequence or an optional.
   bool is_random = false;
   /// Whether its inputs may be sequences or optionals.
   bool takes_collections = false;
