@@ -1,0 +1,238 @@
+#pragma once
+
+// Packed 8-bit weights.
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "tenspan/cpu/integer/couples.hpp"
+#include "tenspan/cpu/memory/scratch.hpp"
+#include "tenspan/math/window.hpp"
+
+namespace tenspan::detail {
+
+/// Bytes of either sign by output, input and tap; or by image, channel and place.
+struct ByteVolume {
+  /// Inverting these bits makes a byte signed: an unsigned one comes out 128 less.
+  [[nodiscard]] std::uint8_t flip() const { return is_signed ? 0 : 0x80; }
+  [[nodiscard]] std::int8_t as_signed(std::uint8_t byte) const { return static_cast<std::int8_t>(byte ^ flip()); }
+
+  Volume<const std::uint8_t> bits;
+  bool is_signed;
+};
+
+/// Weights as the packing takes them. What is null is zero, or for the scales one.
+struct ByteWeights {
+  template <class T>
+  struct PerOutput {
+    [[nodiscard]] T at(std::int64_t output, T absent) const { return data != nullptr ? data[output * stride] : absent; }
+
+    const T* data = nullptr;
+    std::int64_t stride = 0;
+  };
+
+  /// As for the signed form of the weights.
+  [[nodiscard]] std::int32_t zero_point(std::int64_t output) const {
+    return values.as_signed(zero_points.at(output, 0));
+  }
+
+  FilterShape shape;
+  ByteVolume values;
+  PerOutput<std::uint8_t> zero_points = {};
+  PerOutput<float> scales = {};
+  PerOutput<float> bias = {};
+};
+
+/// What each output's sums need at the end. The loops read whole registers of these, so each has room to spare.
+struct ColumnTerms {
+  static constexpr std::int64_t spare = 64;
+
+  explicit ColumnTerms(const ByteWeights& weights) {
+    const std::int64_t count = weights.shape.groups * weights.shape.outputs;
+    zero_points = totals = std::vector<std::int32_t>(static_cast<std::size_t>(count + spare));
+    bias = scales = std::vector<float>(totals.size());
+    for (std::int64_t output = 0; output < count; ++output) {
+      const auto index = static_cast<std::size_t>(output);
+      zero_points[index] = weights.zero_point(output);
+      scales[index] = weights.scales.at(output, 1);
+      bias[index] = weights.bias.at(output, 0);
+      has_zero_points = has_zero_points || zero_points[index] != 0;
+    }
+  }
+
+  /// The sum of an output's weights, less their zero points. The packing fills it in.
+  std::vector<std::int32_t> totals;
+  std::vector<std::int32_t> zero_points;
+  std::vector<float> scales;
+  std::vector<float> bias;
+  bool has_zero_points = false;
+};
+
+inline namespace TENSPAN_BUILD {
+
+/// A filter's weights as signed bytes, in panels of neighbouring outputs. An output's weights are cut into *runs*,
+/// whose inputs lie side by side: a row of the kernel with all its channels, or if that is dilated one tap.
+class ByteFilter {
+ public:
+  struct Panel {
+    std::int64_t group;
+    std::int64_t first_output;
+    std::int64_t outputs;
+    /// With the zeros that fill its last register.
+    std::int64_t columns;
+    std::int64_t depth;
+    /// Where its weights start, and its order.
+    std::int64_t offset;
+    std::int64_t order = 0;
+  };
+
+  ByteFilter(const char* op, const ByteWeights& weights, bool is_dilated, const ByteProducts& products,
+             ColumnTerms& terms)
+      : shape_(weights.shape),
+        products_(&products),
+        run_taps_(is_dilated ? 1 : shape_.kernel[2]),
+        run_words_(divide_up(run_taps_ * shape_.inputs, products.terms)),
+        weights_(op, cut_into_panels(op, terms.has_zero_points)) {
+    for (const Panel& panel : panels_) {
+      std::fill_n(weights_.data() + panel.offset, bytes_of(panel), 0);
+      panel.outputs > 0 ? pack(panel, weights, terms) : pack_ones(panel);
+    }
+  }
+
+  /// Puts the words in couples, unless so few find partners that pairs would be faster.
+  [[nodiscard]] bool couple(const char* op) {
+    CoupledWeights coupled;
+    std::int64_t words = 0;
+    for (Panel& panel : panels_) {
+      const std::int8_t* const plain = weights_.data() + std::exchange(panel.offset, std::ssize(coupled.weights));
+      panel.order = std::ssize(coupled.order);
+      couple_panel(plain, panel.depth, panel.columns, coupled);
+      words += std::exchange(panel.depth, std::ssize(coupled.order) - panel.order);
+    }
+    if (2 * std::ssize(coupled.order) > 3 * words || depth() > INT32_MAX) return false;
+    weights_ = {op, std::ssize(coupled.weights)};
+    std::ranges::copy(coupled.weights, weights_.data());
+    order_.assign(coupled.order.begin(), coupled.order.end());
+    return true;
+  }
+
+  [[nodiscard]] const ByteProducts& products() const { return *products_; }
+  /// How many taps a run has, and how many words.
+  [[nodiscard]] std::int64_t run_taps() const { return run_taps_; }
+  [[nodiscard]] std::int64_t run_words() const { return run_words_; }
+  [[nodiscard]] std::int64_t depth() const { return shape_.taps() / run_taps_ * run_words_; }
+
+  /// If the weights have zero points, one more panel follows these. It has ones, and so gives the sums of the inputs.
+  [[nodiscard]] std::int64_t panel_count() const { return shape_.groups * panels_in_group(); }
+  [[nodiscard]] const Panel& panel(std::int64_t index) const { return panels_[static_cast<std::size_t>(index)]; }
+  [[nodiscard]] std::int64_t bytes_of(const Panel& panel) const {
+    return panel.depth * panel.columns * products_->terms;
+  }
+
+  void choose(const Panel& panel, WordProduct& work) const {
+    work.weights = reinterpret_cast<const std::byte*>(weights_.data() + panel.offset);
+    work.depth = panel.depth;
+    work.columns = panel.columns;
+    work.order = order_.data() + panel.order;
+  }
+
+  /// Adds one column's weights to a list by tap and then by input.
+  void unpack(const Panel& panel, std::int64_t column, std::int32_t* list) const {
+    const std::int64_t terms = products_->terms;
+    const std::int64_t run_length = run_taps_ * shape_.inputs;
+    for (std::int64_t step = 0; step < panel.depth; ++step) {
+      const std::int64_t word = order_.empty() ? step : order_[static_cast<std::size_t>(panel.order + step)];
+      const std::int8_t* const packed = weights_.data() + panel.offset + (step * panel.columns + column) * terms;
+      const std::int64_t first = word % run_words_ * terms;
+      for (std::int64_t term = 0; term < std::min(terms, run_length - first); ++term)
+        list[word / run_words_ * run_length + first + term] += packed[term];
+    }
+  }
+
+ private:
+  [[nodiscard]] std::int64_t panels_in_group() const { return divide_up(shape_.outputs, products_->panel_columns); }
+
+  /// Gives the bytes that they need.
+  std::int64_t cut_into_panels(const char* op, bool with_ones) {
+    const std::int64_t lanes = chosen<WordLoops>().lanes;
+    std::int64_t bytes = 0;
+    const auto add = [&](std::int64_t group, std::int64_t first, std::int64_t outputs) {
+      panels_.push_back({group, first, outputs, round_up(std::max<std::int64_t>(outputs, 1), lanes), depth(), bytes});
+      bytes = checked_add(op, bytes, checked_multiply(op, depth(), panels_.back().columns * products_->terms));
+    };
+    for (std::int64_t index = 0; index < panel_count(); ++index) {
+      const std::int64_t group = index / panels_in_group();
+      const std::int64_t first = index % panels_in_group() * products_->panel_columns;
+      add(group, group * shape_.outputs + first, std::min(products_->panel_columns, shape_.outputs - first));
+    }
+    if (with_ones) add(0, 0, 0);
+    return bytes;
+  }
+
+  /// Calls `visit(target, source)` for each tap and input, with the offsets of its weight for a panel's first output.
+  template <class Visit>
+  void each_weight(const Panel& panel, const Volume<const std::uint8_t>& source, const Visit& visit) const {
+    const std::int64_t terms = products_->terms;
+    for (std::int64_t tap = 0, place = 0, term = 0; tap < shape_.taps(); ++tap) {
+      const std::int64_t line = tap / shape_.kernel[2];
+      const std::int64_t start = line / shape_.kernel[1] * source.strides[0] +
+                                 line % shape_.kernel[1] * source.strides[1] +
+                                 tap % shape_.kernel[2] * source.strides[2];
+      if (tap % run_taps_ == 0) place = tap / run_taps_ * run_words_ * panel.columns * terms, term = 0;
+      for (std::int64_t input = 0; input < shape_.inputs; ++input) {
+        visit(place + term, start + input * source.channel_stride);
+        if (++term == terms) place += panel.columns * terms, term = 0;
+      }
+    }
+  }
+
+  void pack(const Panel& panel, const ByteWeights& weights, ColumnTerms& terms) const {
+    const ByteVolume values = weights.values;
+    const std::int64_t step = products_->terms;
+    const std::int64_t outputs = panel.outputs;
+    std::int8_t* const packed = weights_.data() + panel.offset;
+    std::uint32_t totals[ColumnTerms::spare]{};
+    each_weight(panel, values.bits, [&](std::int64_t target, std::int64_t source) {
+      const std::uint8_t* const first = values.bits.at(panel.first_output, 0, 0, 0, 0) + source;
+      for (std::int64_t column = 0; column < outputs; ++column) {
+        const std::int8_t weight = values.as_signed(first[column * values.bits.image_stride]);
+        packed[target + column * step] = weight;
+        totals[column] += static_cast<std::uint32_t>(+weight);
+      }
+    });
+    for (std::int64_t column = 0; column < outputs; ++column) {
+      const std::int64_t output = panel.first_output + column;
+      terms.totals[static_cast<std::size_t>(output)] =
+          static_cast<std::int32_t>(totals[column] - weights.zero_point(output) * shape_.taps() * shape_.inputs);
+    }
+  }
+
+  void pack_ones(const Panel& panel) const {
+    each_weight(panel, {}, [&](std::int64_t target, std::int64_t) { weights_.data()[panel.offset + target] = 1; });
+  }
+
+  FilterShape shape_;
+  const ByteProducts* products_;
+  std::int64_t run_taps_;
+  std::int64_t run_words_;
+  std::vector<Panel> panels_;
+  std::vector<std::int32_t> order_;
+  Scratch<std::int8_t> weights_;
+};
+
+/// Packs for the fastest products that the processor has. Finding couples repays only weights that are kept.
+inline ByteFilter fastest_filter(const char* op, const ByteWeights& weights, bool is_dilated, bool is_kept,
+                                 ColumnTerms& terms) {
+  const WordLoops& loops = chosen<WordLoops>();
+  if (quad_products() != nullptr) return {op, weights, is_dilated, *quad_products(), terms};
+  if (is_kept && loops.couples.multiply != nullptr) {
+    ByteFilter filter(op, weights, is_dilated, loops.couples, terms);
+    if (filter.couple(op)) return filter;
+  }
+  return {op, weights, is_dilated, loops.pairs, terms};
+}
+
+}  // namespace TENSPAN_BUILD
+}  // namespace tenspan::detail
