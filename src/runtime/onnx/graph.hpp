@@ -39,6 +39,8 @@ struct Node {
   /// The attribute `value`, where that is a tensor.
   std::shared_ptr<const AnyTensor> tensor;
   std::vector<std::pair<std::string, std::shared_ptr<Graph>>> graphs;
+  /// ONNX's number for a `NarrowType`, or 0: that of its first input, or of what a QuantizeLinear or a Constant gives.
+  std::int64_t narrow_type = 0;
 
   /// It has one of these two once it has been checked.
   const Rule* rule = nullptr;
@@ -76,6 +78,9 @@ struct Linked {
 
 /// Throws FileError for a cycle, a value that nothing makes or that two things make, and a model past the limits.
 Linked link(const StoredModel& model, Problems& problems);
+
+/// Sets the nodes' `narrow_type`, and notes those that cannot take such a value. It starts from the initializers'.
+void follow_narrow_types(Graph& graph, std::unordered_map<Slot, std::int64_t> types, Problems& problems);
 
 /// Puts each node after those whose outputs it reads, and otherwise keeps their order. Throws FileError for a cycle.
 void sort_nodes(std::vector<Node>& nodes);

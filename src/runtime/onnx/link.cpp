@@ -48,6 +48,7 @@ class Linker {
 
   Linked link_all(const StoredModel& model) {
     std::shared_ptr<Graph> graph = link_graph(*model.graph, {nullptr, &model.opsets, nullptr, 0});
+    follow_narrow_types(*graph, narrow_types_, problems_);
     return {std::move(graph), slot_count_};
   }
 
@@ -80,8 +81,10 @@ class Linker {
   std::shared_ptr<Graph> link_graph(const StoredGraph& stored, Scope scope) {
     const Slot first_own = slot_count_;
     auto graph = std::make_shared<Graph>();
-    for (const StoredTensor& tensor : stored.initializers)
+    for (const StoredTensor& tensor : stored.initializers) {
       graph->initializers.push_back({define(scope, tensor.name), tensor.value, std::string(tensor.name)});
+      if (tensor.narrow_type != 0) narrow_types_[graph->initializers.back().slot] = tensor.narrow_type;
+    }
     const Slot first_input = slot_count_;
     for (const onnx::Port& port : stored.inputs) {
       const auto weight = scope.names.find(port.name);
@@ -166,7 +169,10 @@ class Linker {
         continue;
       }
       node.attributes.set(named.name, *given->value);
-      if (given->tensor != nullptr) node.tensor = given->tensor;
+      if (given->tensor != nullptr) {
+        node.tensor = {given->tensor, &given->tensor->value};
+        node.narrow_type = given->tensor->narrow_type;
+      }
       if (given->graph != nullptr)
         node.graphs.emplace_back(named.name,
                                  link_graph(*given->graph, {&scope, scope.opsets, scope.arguments, deeper(scope)}));
@@ -214,6 +220,7 @@ class Linker {
 
   Problems& problems_;
   std::map<FunctionKey, const StoredFunction*> functions_;
+  std::unordered_map<Slot, std::int64_t> narrow_types_;
   Slot slot_count_ = 0;
   std::int64_t spent_ = 0;
 };

@@ -198,7 +198,7 @@ class ModelReader {
     for (Fields field(message); field.next();) {
       value.take(field);
       if (field.number() == 1) attribute.name = field.bytes();
-      if (field.number() == 5) attribute.tensor = std::make_shared<AnyTensor>(tensor(field.bytes()).value);
+      if (field.number() == 5) attribute.tensor = std::make_shared<StoredTensor>(tensor(field.bytes()));
       if (field.number() == 6) attribute.graph = graph(field.bytes(), depth + 1);
       if (field.number() == 21) attribute.reference = field.bytes();
     }

@@ -94,7 +94,34 @@ ErasedTensor from_raw_bytes(const TensorFields& tensor, DType dtype) {
   return result;
 }
 
+ErasedTensor from_any_source(const TensorFields& tensor, DType dtype, const ExternalData& external) {
+  return tensor.is_external ? from_external_file(tensor, dtype, external)
+         : tensor.raw       ? from_raw_bytes(tensor, dtype)
+                            : from_listed_numbers(tensor, dtype);
+}
+
+/// A file has several values in a byte, the first in its lowest bits.
+ErasedTensor from_narrow_values(TensorFields tensor, const NarrowType& type, const ExternalData& external) {
+  const Layout layout("a tensor", tensor.extents);
+  const int in_byte = 8 / type.bits;
+  tensor.extents = {layout.size() / in_byte + (layout.size() % in_byte != 0 ? 1 : 0)};
+  const ErasedTensor packed = from_any_source(tensor, DType::uint8, external);
+  ErasedTensor result = blank_tensor(type.holder(), layout);
+  for (std::int64_t index = 0; index < layout.size(); ++index) {
+    const int byte = static_cast<const std::uint8_t*>(packed.data)[index / in_byte];
+    const int bits = byte >> (index % in_byte * type.bits) & ((1 << type.bits) - 1);
+    bytes_of(result)[index] = static_cast<char>(bits > type.most() ? bits - (1 << type.bits) : bits);
+  }
+  return result;
+}
+
 }  // namespace
+
+std::optional<NarrowType> narrow_type_for(std::int64_t number) {
+  if (number == 21 || number == 22) return NarrowType{4, number == 22};
+  if (number == 25 || number == 26) return NarrowType{2, number == 26};
+  return {};
+}
 
 std::optional<DType> dtype_for(std::int64_t number) {
   using enum DType;
@@ -114,20 +141,20 @@ std::string type_name(std::int64_t number) {
 StoredTensor read_tensor(std::string_view message, const ExternalData& external, Problems& problems) {
   static_assert(std::endian::native == std::endian::little, "ONNX stores its elements little-endian");
   const TensorFields tensor = tensor_fields(message);
-  const std::optional<DType> dtype = dtype_for(tensor.type);
+  const std::optional<NarrowType> narrow = narrow_type_for(tensor.type);
+  const std::optional<DType> dtype = narrow ? narrow->holder() : dtype_for(tensor.type);
   if (!dtype) {
     problems.push_back(
         fill_in("the tensor {} has the element type {}", quoted_name(tensor.name), type_name(tensor.type)));
     return {tensor.name, {}};
   }
-  ErasedTensor result = tensor.is_external ? from_external_file(tensor, *dtype, external)
-                        : tensor.raw       ? from_raw_bytes(tensor, *dtype)
-                                           : from_listed_numbers(tensor, *dtype);
+  ErasedTensor result =
+      narrow ? from_narrow_values(tensor, *narrow, external) : from_any_source(tensor, *dtype, external);
   if (dtype == DType::boolean) {
     for (char& byte : std::span(bytes_of(result), result.layout.size())) byte = byte != 0 ? 1 : 0;
   }
   result.read_only = true;
-  return {tensor.name, result.to_any<Host>()};
+  return {tensor.name, result.to_any<Host>(), narrow ? tensor.type : 0};
 }
 
 }  // namespace tenspan::detail::runner

@@ -29,9 +29,24 @@ std::optional<DType> dtype_for(std::int64_t number);
 /// ONNX's name for it.
 std::string type_name(std::int64_t number);
 
+/// An integer type of under 8 bits. Its values are held one to a byte.
+struct NarrowType {
+  [[nodiscard]] DType holder() const { return is_signed ? DType::int8 : DType::uint8; }
+  [[nodiscard]] int least() const { return is_signed ? -(1 << (bits - 1)) : 0; }
+  [[nodiscard]] int most() const { return least() + (1 << bits) - 1; }
+
+  int bits;
+  bool is_signed;
+};
+
+/// The one for one of ONNX's numbers, if it names such a type.
+std::optional<NarrowType> narrow_type_for(std::int64_t number);
+
 struct StoredTensor {
   std::string_view name;
   AnyTensor value;
+  /// ONNX's number for its type if that is narrow, and else 0.
+  std::int64_t narrow_type = 0;
 };
 
 /// Reads a `TensorProto`.
@@ -45,7 +60,7 @@ struct StoredAttribute {
   std::string_view reference;
   /// A list of texts is joined with commas. A tensor or a graph has the text "tensor" or "graph".
   std::optional<Attribute> value;
-  std::shared_ptr<const AnyTensor> tensor;
+  std::shared_ptr<const StoredTensor> tensor;
   std::shared_ptr<const StoredGraph> graph;
 };
 

@@ -1,5 +1,6 @@
 #include <limits>
 
+#include "quantisation.hpp"
 #include "window.hpp"
 
 namespace tenspan::detail::runner {
@@ -47,6 +48,10 @@ Value element_positions(const Lowering& node) {
 }
 
 Value largest_in_windows(Lowering& node) {
+  constexpr std::int64_t fewest_channels = 8;
+  if (is_byte(node[0].dtype()) && !node.wants(1) && node[0].extent(1) >= fewest_channels &&
+      !order_like(node[0]).empty())
+    return pool_with(node, node[0], "QuantizedMaxPool");
   const Value x = size_of(node[0].dtype()) == 1 ? node[0].cast(DType::float32) : node[0];
   const Value largest = pool_with(node, x, "MaxPool");
   if (node.wants(1)) {
@@ -59,8 +64,8 @@ Value largest_in_windows(Lowering& node) {
   return largest.cast(node[0].dtype());
 }
 
-Value mean_in_windows(Lowering& node) {
-  return pool_with(node, node[0], "AveragePool", {{"count_padding", node.flag("count_include_pad")}});
+Value mean_in_windows(const Lowering& node, const Value& x) {
+  return pool_with(node, x, "AveragePool", {{"count_padding", node.flag("count_include_pad")}});
 }
 
 Value norm_along(const Lowering& node, const Value& x, const Axes& axes) {
@@ -73,10 +78,21 @@ Value norm_in_windows(Lowering& node) {
   return norm_along(node, taps_of(node[0], pooling_window(node), result, 0), {-1});
 }
 
+Axes axes_after_channels(const Value& x) {
+  if (x.rank() < 3) fail<ShapeError>("the input has shape {}, with no axes after its channels", x.shape());
+  return axes_between(2, x.rank());
+}
+
+Value mean_of_bytes(Lowering& node) {
+  const Value x = Scaling(node, 1, node[0].dtype()).dequantise(node[0]);
+  const Value mean =
+      node.has("kernel_shape") ? mean_in_windows(node, x) : x.reduce("ReduceMean", axes_after_channels(x));
+  return Scaling(node, 3, node[0].dtype()).quantise(mean);
+}
+
 Value global_pooling(Lowering& node) {
   const Value& x = node[0];
-  if (x.rank() < 3) fail<ShapeError>("the input has shape {}, with no axes after its channels", x.shape());
-  const Axes axes = axes_between(2, x.rank());
+  const Axes axes = axes_after_channels(x);
   if (node.type() == "GlobalLpPool") return norm_along(node, x, axes).unsqueeze(axes);
   return x.reduce(node.type() == "GlobalMaxPool" ? "ReduceMax" : "ReduceMean", axes);
 }
@@ -107,12 +123,20 @@ Rules pooling_rules() {
   return {
       {1, TENSPAN_POOLS("MaxPool", "storage_order: int = 0) -> y, indices"), largest_in_windows, padding_choices,
        unless_pooling_is_possible},
-      {1, TENSPAN_POOLS("AveragePool", "count_include_pad: int = 0) -> y"), mean_in_windows, padding_choices,
-       unless_pooling_is_possible},
+      {1, TENSPAN_POOLS("AveragePool", "count_include_pad: int = 0) -> y"),
+       [](Lowering& node) { return mean_in_windows(node, node[0]); }, padding_choices, unless_pooling_is_possible},
       {2, TENSPAN_POOLS("LpPool", "p: int = 2) -> y"), norm_in_windows, padding_choices, unless_pooling_is_possible},
       {1, "GlobalMaxPool(x) -> y", global_pooling},
       {1, "GlobalAveragePool(x) -> y", global_pooling},
       {2, "GlobalLpPool(x; p: int = 2) -> y", global_pooling, {}, unless_order_is_positive},
+      {1,
+       "com.microsoft.QLinearAveragePool(x, x_scale, x_zero_point?, y_scale?, y_zero_point?; " TENSPAN_WINDOWED
+       ", kernel_shape: ints, ceil_mode: int = 0, count_include_pad: int = 0, channels_last?: int) -> y",
+       mean_of_bytes, "auto_pad=NOTSET|VALID|SAME_UPPER|SAME_LOWER channels_last=0", unless_pooling_is_possible},
+      {1,
+       "com.microsoft.QLinearGlobalAveragePool(x, x_scale, x_zero_point, y_scale, y_zero_point; channels_last?: int) "
+       "-> y",
+       mean_of_bytes, "channels_last=0"},
   };
 }
 

@@ -1,0 +1,34 @@
+#pragma once
+
+// What the rules for quantised operators share.
+
+#include "../lowering.hpp"
+
+namespace tenspan::detail::runner {
+
+constexpr bool is_byte(DType dtype) { return dtype == DType::int8 || dtype == DType::uint8; }
+
+/// An input that a signature has to call optional, since it follows one that is. Throws ValueError if it is left out.
+const Value& needed_input(const Lowering& node, std::size_t input);
+
+/// A value's axes from the outermost in memory to the innermost, for a result that is to lie as it does.
+Axes axes_in_memory(const Value& value);
+
+/// One scale and one zero point for a whole tensor.
+struct Scaling {
+  Scaling(const Value& given_scale, const Value& given_zero_point)
+      : scale(given_scale.reshape({}).cast(DType::float32)), zero_point(given_zero_point.reshape({})) {}
+  /// From a node's input and the one after it. A zero point that is left out is a zero of this type.
+  Scaling(const Lowering& node, std::size_t scale_input, DType integers);
+
+  [[nodiscard]] Value quantise(const Value& reals) const;
+  [[nodiscard]] Value dequantise(const Value& integers) const;
+
+  Value scale;
+  Value zero_point;
+};
+
+/// Bytes for the reals, and then their scale and their zero point.
+std::vector<Value> quantised_by_range(const Value& reals);
+
+}  // namespace tenspan::detail::runner
