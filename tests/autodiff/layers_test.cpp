@@ -131,6 +131,8 @@ TEST(LayerGradients, OfRecurrentLayers) {
         const auto [outputs, state] = nn::gru(x[0], x[1], {x[2], x[3], x[4], x[5]}, options, lengths);
         return together({outputs, state});
       });
+      EXPECT_GRADIENTS(shapes(3),
+                       nn::gru(x[0], x[1], {x[2], x[3], x[4], x[5]}, {reverse, reverse, false, true}, lengths).outputs);
       EXPECT_GRADIENTS(shapes(1), nn::rnn(x[0], {}, {x[2], x[3]}, {reverse, reverse, is_padded}, lengths).outputs);
     }
   }

@@ -34,17 +34,21 @@ struct Direction {
     return sums;
   }
 
-  void step(const Value* given, Value* hidden, Value* cell) const {
+  void step(const Value* given, Value* hidden, Value* cell, bool reset_first) const {
     const Line a = product(input, bias, given);
     const Line b = product(recurrent, recurrent_bias, hidden);
     const int64_t units = recurrent.shape[1];
+    Values scaled;
+    for (int64_t unit = 0; unit < units; ++unit) scaled.push_back(hidden[unit] / (1 + std::exp(-a[unit] - b[unit])));
+    const Line after_reset = product(recurrent, recurrent_bias, scaled.data());
     for (int64_t unit = 0; unit < units; ++unit) {
       const auto sum = [&](int gate) { return a[gate * units + unit] + b[gate * units + unit]; };
       const auto gate = [&](int number) { return 1 / (1 + std::exp(-sum(number))); };
       if (bias.size() == units) hidden[unit] = std::tanh(sum(0));
-      if (bias.size() == 3 * units)
-        hidden[unit] =
-            (1 - gate(1)) * std::tanh(a[2 * units + unit] + gate(0) * b[2 * units + unit]) + gate(1) * hidden[unit];
+      if (bias.size() == 3 * units) {
+        const Real recalled = reset_first ? after_reset[2 * units + unit] : gate(0) * b[2 * units + unit];
+        hidden[unit] = (1 - gate(1)) * std::tanh(a[2 * units + unit] + recalled) + gate(1) * hidden[unit];
+      }
       if (bias.size() == 4 * units) {
         cell[unit] = gate(1) * cell[unit] + gate(0) * std::tanh(sum(2));
         hidden[unit] = gate(3) * std::tanh(cell[unit].real());
@@ -63,7 +67,9 @@ struct Trial {
         width(random.between(1, 5)),
         units(random.between(1, 20)),
         directions(random.between(1, 2)),
-        options{.batch_first = random.one_in(2), .reverse = directions == 1 && random.one_in(3)},
+        options{.batch_first = random.one_in(2),
+                .reverse = directions == 1 && random.one_in(3),
+                .reset_first = gates == 3 && random.one_in(2)},
         layers{{random, gates, width, units}, {random, gates, width, units}},
         input(random.array(DType::float32, shape_with(width), small)),
         hidden(random.array(DType::float32, {directions, batch, units}, small)),
@@ -91,7 +97,8 @@ struct Trial {
     const int64_t first = (direction * batch + row) * units;
     for (int64_t done = 0; done < length; ++done) {
       const int64_t place = place_of(direction == 1 || options.reverse ? length - 1 - done : done, row);
-      layers[direction].step(&input.values[place * width], &last_hidden.values[first], &last_cell.values[first]);
+      layers[direction].step(&input.values[place * width], &last_hidden.values[first], &last_cell.values[first],
+                             options.reset_first);
       std::copy_n(&last_hidden.values[first], units, &outputs.values[(place * directions + direction) * units]);
     }
   }
@@ -123,7 +130,7 @@ void check_hidden_state_layer(Random& random) {
 }
 
 TEST(Recurrent, GruAndRnnMatchTheirDefinitions) {
-  for_trials("gru", 20, check_hidden_state_layer<nn::Gru<float, Space>, 3>);
+  for_trials("gru", 30, check_hidden_state_layer<nn::Gru<float, Space>, 3>);
   for_trials("rnn", 10, check_hidden_state_layer<nn::Rnn<float, Space>, 1>);
   const Weights doubling{make<float>({1, 1}, {1}), make<float>({1, 1}, {2})};
   const auto result =

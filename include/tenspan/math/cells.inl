@@ -40,9 +40,13 @@ struct GruCell {
 
   template <class V>
   TENSPAN_ANYWHERE void operator()(const Gates<V>& given, V& hidden, V& /*memory*/) const {
-    const V proposed = Tanh{}(multiply_add(gate_of(given.sum(0)), given.hidden(2), given.input(2)));
+    const V proposed =
+        Tanh{}(resets_first ? given.sum(2) : multiply_add(gate_of(given.sum(0)), given.hidden(2), given.input(2)));
     hidden = multiply_add(gate_of(given.sum(1)), hidden - proposed, proposed);
   }
+
+  /// Whether the last gate's product was made with a state that the reset gate had already scaled.
+  bool resets_first = false;
 };
 
 struct PlainCell {
@@ -61,11 +65,12 @@ struct PlainCell {
 template <CellKind Kind>
 using cell_t = type_at<static_cast<int>(Kind), TypeList<LstmCell, GruCell, PlainCell>>;
 
-/// Only a plain cell has the choice of rectifying.
 template <class Cell>
-TENSPAN_INLINE Cell make_cell([[maybe_unused]] bool rectifies) {
+TENSPAN_INLINE Cell make_cell([[maybe_unused]] CellOptions options) {
   if constexpr (Cell::kind == CellKind::plain) {
-    return {rectifies};
+    return {options.rectifies};
+  } else if constexpr (Cell::kind == CellKind::gru) {
+    return {options.resets_first};
   } else {
     return {};
   }

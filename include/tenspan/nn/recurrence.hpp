@@ -34,6 +34,9 @@ struct RecurrentOptions {
   bool reverse = false;
   /// Whether an `Rnn` applies `relu` in place of `tanh`.
   bool relu = false;
+  /// Whether a `Gru`'s reset gate scales the state before the recurrent product, and not that product. ONNX's does by
+  /// default, and PyTorch's does not.
+  bool reset_first = false;
 };
 
 }  // namespace nn
@@ -150,7 +153,11 @@ class RecurrentCore {
     const Readable<T, S> bias(op_, weights.bias.tensor_span());
     const Readable<T, S> recurrent_bias(op_, weights.recurrent_bias.tensor_span());
     if (options_.relu && Cell::kind != CellKind::plain) fail<ValueError>("{}: only an Rnn takes the option relu", op_);
-    return {op_, {input.span(), recurrent.span(), bias.span(), recurrent_bias.span()}, options_.relu};
+    if (options_.reset_first && Cell::kind != CellKind::gru)
+      fail<ValueError>("{}: only a Gru takes the option reset_first", op_);
+    return {op_,
+            {input.span(), recurrent.span(), bias.span(), recurrent_bias.span()},
+            {options_.relu, options_.reset_first}};
   }
 
   [[nodiscard]] Recurrence<Computed, S> pass(std::int64_t direction, const TensorSpan<const Computed, S>& input,

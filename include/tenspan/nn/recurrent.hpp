@@ -144,7 +144,7 @@ class Lstm {
 };
 
 /// A gated recurrent unit, whose gates are in the order reset, update, new. The reset gate scales the recurrent
-/// product.
+/// product, or with `reset_first` the state.
 template <class T, Space S = Host>
 class Gru : public detail::exposed::HiddenStateLayer<detail::GruCell, T, S> {
  public:

@@ -78,7 +78,8 @@ inline nn::AttentionOptions attention_options(const Arguments& in) {
 }
 
 inline nn::RecurrentOptions recurrent_options(const Arguments& in) {
-  return {in.flag("batch_first"), in.flag("reverse"), in.has("relu") && in.flag("relu")};
+  return {in.flag("batch_first"), in.flag("reverse"), in.has("relu") && in.flag("relu"),
+          in.has("reset_first") && in.flag("reset_first")};
 }
 
 /// The layer that `make` gives, or with `keep_weights` the one that an earlier call made.

@@ -82,7 +82,8 @@ std::tuple<Array<T>, Array<T>> with_hidden_state(const Inputs<T>& in) {
 void add_sequences(const Table& table) {
   table.add<real_floats>("LSTM(input, hidden?, cell?, " TENSPAN_RECURRENT ") -> outputs, last_hidden, last_cell",
                          "`nn::Lstm`", [](const auto& in) { return long_short_term(in); });
-  table.add<real_floats>("GRU(input, hidden?, " TENSPAN_RECURRENT ") -> outputs, last_hidden", "`nn::Gru`",
+  table.add<real_floats>("GRU(input, hidden?, " TENSPAN_RECURRENT ", reset_first: int = 0) -> outputs, last_hidden",
+                         "`nn::Gru`",
                          []<class T>(const Inputs<T>& in) { return with_hidden_state<nn::Gru<T, Here>>(in); });
   table.add<real_floats>("RNN(input, hidden?, " TENSPAN_RECURRENT ", relu: int = 0) -> outputs, last_hidden",
                          "`nn::Rnn`",

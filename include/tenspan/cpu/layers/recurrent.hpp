@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 
 #include "tenspan/cpu/layers/linear.hpp"
 #include "tenspan/cpu/memory/workspace.hpp"
@@ -16,7 +17,9 @@ template <CellKind Kind, class T>
 struct CellLoop {
   static constexpr Builds builds = hot_loops<T>;
   /// One step of one sequence, whose units fill whole registers.
-  void (*update)(const T* of_input, const T* of_hidden, T* hidden, T* memory, std::int64_t units, bool rectifies);
+  void (*update)(const T* of_input, const T* of_hidden, T* hidden, T* memory, std::int64_t units, CellOptions options);
+  /// The state times a GRU's reset gate.
+  void (*reset)(const T* of_input, const T* of_hidden, const T* hidden, T* scaled, std::int64_t units);
 };
 
 }  // namespace tenspan::detail
@@ -64,12 +67,14 @@ class CpuRecurrent {
   using Cell = cell_t<Kind>;
 
  public:
-  [[gnu::noinline]] CpuRecurrent(const char* op, const CellWeights<T, S>& weights, bool rectifies)
+  [[gnu::noinline]] CpuRecurrent(const char* op, const CellWeights<T, S>& weights, CellOptions options)
       : input_(op, weights.input, weights.bias, Cell::gates),
-        recurrent_(op, weights.recurrent, weights.recurrent_bias, Cell::gates),
+        recurrent_(recurrent_gates(op, weights, 0, options.resets_first ? 2 : Cell::gates)),
         padded_units_(input_.columns() / Cell::gates),
         stride_(input_.columns() + layer_lanes<T>()),
-        rectifies_(rectifies) {}
+        options_(options) {
+    if (options.resets_first) after_reset_.emplace(recurrent_gates(op, weights, 2, 3));
+  }
 
   /// Threads share out the batch.
   [[gnu::noinline]] void run(const char* op, const Recurrence<T, S>& pass) const {
@@ -103,6 +108,11 @@ class CpuRecurrent {
     T* of_hidden;
     T* of_input;
   };
+
+  static GateWeights<T> recurrent_gates(const char* op, const CellWeights<T, S>& weights, int first, int end) {
+    return {op, weights.of_gates(weights.recurrent, first, end), weights.of_gates(weights.recurrent_bias, first, end),
+            end - first};
+  }
 
   void run_block(const Recurrence<T, S>& pass, const Block& block, std::int64_t steps_at_once) const {
     const std::int64_t units = pass.hidden.extent(1);
@@ -143,6 +153,16 @@ class CpuRecurrent {
     }
   }
 
+  /// A GRU has no memory, so that room holds the scaled state.
+  void multiply_after_reset(const Block& block, const T* of_input) const {
+    const auto reset = chosen<CellLoop<Kind, T>>().reset;
+    for (std::int64_t row = 0; row < block.rows; ++row) {
+      reset(of_input + row * stride_, block.of_hidden + row * stride_, block.hidden + row * padded_units_,
+            block.memory + row * padded_units_, padded_units_);
+    }
+    after_reset_->multiply({block.memory, padded_units_, 1}, block.rows, block.of_hidden + 2 * padded_units_, stride_);
+  }
+
   void run_step(const Recurrence<T, S>& pass, const Block& block, std::int64_t step, const T* of_input) const {
     const Strides& strides = pass.output.layout().strides();
     const Strided<T> output{pass.output.data() + step * strides[0] + block.first * strides[1], strides[1], strides[2]};
@@ -152,10 +172,11 @@ class CpuRecurrent {
     };
     const auto update = chosen<CellLoop<Kind, T>>().update;
     recurrent_.multiply({block.hidden, padded_units_, 1}, block.rows, block.of_hidden, stride_);
+    if (Kind == CellKind::gru && after_reset_) multiply_after_reset(block, of_input);
     for (std::int64_t row = 0; row < block.rows; ++row) {
       if (has_ended(row)) continue;
       update(of_input + row * stride_, block.of_hidden + row * stride_, block.hidden + row * padded_units_,
-             block.memory + row * padded_units_, padded_units_, rectifies_);
+             block.memory + row * padded_units_, padded_units_, options_);
     }
     copy_plane<T>(output, {block.hidden, padded_units_, 1}, block.rows, units);
     for (std::int64_t row = 0; row < block.rows; ++row) {
@@ -165,10 +186,12 @@ class CpuRecurrent {
 
   GateWeights<T> input_;
   GateWeights<T> recurrent_;
+  /// The last gate of a GRU that resets first. `recurrent_` then has only the other two.
+  std::optional<GateWeights<T>> after_reset_;
   std::int64_t padded_units_;
   /// Of the products' rows, which must not compete for one set of the cache.
   std::int64_t stride_;
-  bool rectifies_;
+  CellOptions options_;
 };
 
 TENSPAN_LAYER_INSTANCE(class CpuRecurrent<CellKind::lstm, float, Host>);

@@ -1,5 +1,5 @@
-// LSTM, GRU and RNN. The usual ones are the registry's layers. Those with peepholes, a clip, other activations, coupled
-// gates, or a GRU's reset before its product, are unrolled.
+// LSTM, GRU and RNN. The usual ones are the registry's layers. Those with peepholes, a clip, other activations or
+// coupled gates are unrolled.
 
 #include <algorithm>
 
@@ -101,8 +101,7 @@ bool has_activations(const Recurrent& layer, std::string_view wanted) {
 
 bool suits_registry(const Recurrent& layer) {
   const Lowering& node = layer.node;
-  const bool has_extras = node.has("clip") || node.has(7) || (layer.gates == 4 && node.flag("input_forget")) ||
-                          (layer.gates == 3 && !node.flag("linear_before_reset"));
+  const bool has_extras = node.has("clip") || node.has(7) || (layer.gates == 4 && node.flag("input_forget"));
   return !has_extras && (has_activations(layer, usual_activations(node.node())) ||
                          (layer.gates == 1 && has_activations(layer, "Relu")));
 }
@@ -125,6 +124,7 @@ std::vector<Value> by_registry(const Recurrent& layer) {
   const Lowering& node = layer.node;
   Attributes settings{{"reverse", node.text("direction") == "reverse"}};
   if (layer.gates == 1) settings.set("relu", has_activations(layer, "Relu"));
+  if (layer.gates == 3) settings.set("reset_first", !node.flag("linear_before_reset"));
   std::vector<Value> inputs{layer.input, layer.hidden};
   if (layer.gates == 4) inputs.push_back(layer.cell);
   inputs.push_back(node.has(4) ? node[4].cast(DType::int64) : Value());

@@ -18,7 +18,7 @@ struct Unrolling {
   using Value = DenseIn<T, S>;
 
   /// Turns `of_hidden` and `of_cell` into the gradients for the first state, and fills in those for the gates.
-  void run(CellKind kind, bool rectifies) {
+  void run(CellKind kind, const nn::RecurrentOptions& options) {
     previous = concatenate(std::vector{hidden.unsqueeze(0), outputs.slice(range(0, -1))}, 0);
     if (is_padded()) {
       const Value later = previous.slice(range(1, {}));
@@ -27,14 +27,24 @@ struct Unrolling {
       of_outputs = when_active(of_outputs, 0);
       kept = where(is_active, T(0), T(1));
     }
+    if (options.reset_first) return run_with_reset_first();
     if (kind == CellKind::lstm) prepare_lstm();
     if (kind == CellKind::gru) prepare_gru();
     if (kind == CellKind::plain) {
-      const Value slopes = rectifies ? as_type_of(outputs > 0, outputs) : 1 - square(outputs);
+      const Value slopes = options.relu ? as_type_of(outputs > 0, outputs) : 1 - square(outputs);
       of_input_gates = of_hidden_gates = when_active(slopes, 0).unsqueeze(2);
     }
     const nn::Linear<T, S> to_hidden(recurrent.transpose());
     for (std::int64_t step = outputs.extent(0) - 1; step >= 0; --step) go_back(kind, step, to_hidden);
+  }
+
+  /// From the gradients for all the steps' gates, as rows.
+  [[nodiscard]] Value of_recurrent(const Value& gates) const {
+    if (recalled.empty()) return matmul(gates.transpose(), as_rows(outputs.empty() ? outputs : previous));
+    const Value by_gate = gates.transpose();
+    return concatenate(std::vector{matmul(rows_for(by_gate, 0, 2), as_rows(previous)),
+                                   matmul(rows_for(by_gate, 2, 3), as_rows(recalled))},
+                       0);
   }
 
   Value input;
@@ -61,6 +71,8 @@ struct Unrolling {
   /// For an LSTM: the same for the cell's, and the share of the hidden state's that goes to the cell.
   Value remembered;
   Value revealed;
+  /// For a GRU that resets first: the state times its reset gate.
+  Value recalled;
 
  private:
   [[nodiscard]] bool is_padded() const { return is_active.rank() > 1; }
@@ -76,6 +88,11 @@ struct Unrolling {
   }
 
   static Value gate(const Value& gates, int number) { return gates.slice(ellipsis, number, whole); }
+
+  /// The rows of a weight or a bias for the gates from `first` up to `end`.
+  [[nodiscard]] Value rows_for(const Value& all, int first, int end) const {
+    return all.slice(range(first * outputs.extent(2), end * outputs.extent(2)));
+  }
 
   /// Past a sequence's end, the gates are set so that the state stays as it is.
   void prepare_lstm() {
@@ -109,6 +126,32 @@ struct Unrolling {
     of_hidden_gates = stack(std::vector{of_reset, of_update, of_proposal * reset}, 2);
   }
 
+  /// The reset gate's gradient comes by way of the last gate's product, so each step takes two products.
+  void run_with_reset_first() {
+    const Value sums = gates_of(input, weight, bias);
+    const Value of_state = gates_of(previous, rows_for(recurrent, 0, 2), rows_for(recurrent_bias, 0, 2));
+    const Value reset = sigmoid(gate(sums, 0) + gate(of_state, 0));
+    kept = when_active(sigmoid(gate(sums, 1) + gate(of_state, 1)), 1);
+    recalled = reset * previous;
+    const Value of_recalled = gates_of(recalled, rows_for(recurrent, 2, 3), rows_for(recurrent_bias, 2, 3));
+    const Value proposed = tanh(gate(sums, 2) + gate(of_recalled, 0));
+    multiply(1 - reset, recalled, into(gate(sums, 0)));
+    multiply((previous - proposed) * (1 - kept), kept, into(gate(sums, 1)));
+    multiply(1 - square(proposed), 1 - kept, into(gate(sums, 2)));
+    of_input_gates = of_hidden_gates = sums;
+    const nn::Linear<T, S> to_hidden(rows_for(recurrent, 0, 2).transpose());
+    const nn::Linear<T, S> to_recalled(rows_for(recurrent, 2, 3).transpose());
+    for (std::int64_t step = outputs.extent(0) - 1; step >= 0; --step) {
+      of_hidden = std::move(of_hidden) + of_outputs.slice(step);
+      const Value gates = sums.slice(step);
+      gates.slice(whole, range(1, 3)) *= of_hidden.unsqueeze(1);
+      const Value through_reset = to_recalled(gate(gates, 2));
+      gate(gates, 0) *= through_reset;
+      of_hidden = std::move(of_hidden) * kept.slice(step) + through_reset * reset.slice(step) +
+                  to_hidden(gates.slice(whole, range(0, 2)).view({gates.extent(0), -1}));
+    }
+  }
+
   void go_back(CellKind kind, std::int64_t step, const nn::Linear<T, S>& to_hidden) {
     of_hidden = std::move(of_hidden) + of_outputs.slice(step);
     const Value gates = of_hidden_gates.slice(step);
@@ -136,7 +179,7 @@ struct RecurrentRule : Reading<all_inputs | output_bit(0)> {
     std::vector<std::vector<Value>> found(call.input_count());
     for (std::int64_t direction = 0; direction < directions; ++direction) {
       auto pass = unrolling_of<compute_t<T>, S>(call, direction);
-      if (!pass.outputs.empty()) pass.run(kind, options.relu);
+      if (!pass.outputs.empty()) pass.run(kind, options);
       for (std::size_t input = 0; input < call.input_count(); ++input) {
         if (call.wants(input)) found[input].push_back(gradient_for(input, pass, direction));
       }
@@ -205,10 +248,7 @@ struct RecurrentRule : Reading<all_inputs | output_bit(0)> {
     const auto gates = pass.outputs.empty() ? zeros_beside(pass.input, flat)
                                             : reshape(is_recurrent ? pass.of_hidden_gates : pass.of_input_gates, flat);
     if (input >= first_weight() + 2) return sum(gates, {0});
-    if (input > 0)
-      return matmul(gates.transpose(), as_rows(!is_recurrent          ? pass.input
-                                               : pass.outputs.empty() ? pass.outputs
-                                                                      : pass.previous));
+    if (input > 0) return is_recurrent ? pass.of_recurrent(gates) : matmul(gates.transpose(), as_rows(pass.input));
     const auto ran = matmul(gates, pass.weight).view(pass.input.shape());
     const auto by_step = runs_backwards(direction) ? ran.flip(0) : ran;
     return options.batch_first ? by_step.transpose(0, 1) : by_step;
