@@ -18,7 +18,7 @@ Job job = Job.Default.WithToolchain(InProcessEmitToolchain.Instance)
     .WithIterationTime(TimeInterval.FromMilliseconds(100)).WithWarmupCount(3).WithIterationCount(5).WithUnrollFactor(1);
 IConfig config = ManualConfig.CreateEmpty().AddJob(job).AddLogger(NullLogger.Instance)
     .WithArtifactsPath(Path.Combine(AppContext.BaseDirectory, "results")).WithOptions(ConfigOptions.DisableLogFile);
-Type[] cases = [typeof(SmallAdd), typeof(Exp), typeof(Tanh), typeof(Sum), typeof(MatMul)];
+Type[] cases = [typeof(SmallAdd), typeof(Exp), typeof(Tanh), typeof(Sum), typeof(MatMul), typeof(Image)];
 
 Console.WriteLine($"Kernels: {NativeRuntime.InstructionSet}\n");
 Console.WriteLine("| Case | Elements or side | Contender | µs | Tenspan's time over it |\n|---|---:|---|---:|---:|");

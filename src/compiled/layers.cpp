@@ -7,6 +7,10 @@
 #include "tenspan/cpu/layers/pool.hpp"
 #include "tenspan/cpu/layers/recurrent.hpp"
 #include "tenspan/cpu/layers/resample.hpp"
+#include "tenspan/cpu/vision/grid_sample.hpp"
+#include "tenspan/cpu/vision/pixels.hpp"
+#include "tenspan/cpu/vision/regions.hpp"
+#include "tenspan/cpu/vision/suppression.hpp"
 
 namespace tenspan::detail {
 
@@ -17,7 +21,9 @@ namespace {
     provide<PlaneLoops<T>, TileLoop<T>, ActivationLoop<T>, DepthwiseLoops<T>, WinogradLoops<T>, PoolLoops<T>,
             AttentionLoops<T>, NormalisationLoop<T>, ResampleLoop<T>, CellLoop<CellKind::lstm, T>,
             CellLoop<CellKind::gru, T>, CellLoop<CellKind::plain, T>, SlopeLoop<T>, NormGradientLoop<T>>();
+    provide<GridLoop<T>, RegionLoop<T>, SuppressionLoops<T>>();
   });
+  provide<PixelLoops<float>>();
 }
 
 }  // namespace

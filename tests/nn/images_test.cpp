@@ -100,6 +100,13 @@ TEST(Resize, MatchesItsDefinition) {
   EXPECT_ERROR(ValueError, nn::resize(make<float>({1, 1, 1}, {0}), {0}), "resize", "size is (0,)");
 }
 
+TEST(Resize, RoundsBytesAndHoldsThemInTheirRange) {
+  const auto bytes = make<std::uint8_t>({1, 1, 1, 4}, {0, 0, 255, 255});
+  EXPECT_TRUE(holds(nn::resize(bytes, {1, 8}), {1, 1, 1, 8}, {0, 0, 0, 64, 191, 255, 255, 255}));
+  EXPECT_TRUE(
+      holds(nn::resize(bytes.slice(0), {8}, {nn::Interpolation::cubic}), {1, 1, 8}, {0, 0, 0, 58, 197, 255, 255, 255}));
+}
+
 /// Each stretch of `length` elements by its own statistics.
 Array standardised(Array array, int64_t length, bool centers) {
   for (auto first = array.values.begin(); first != array.values.end(); first += length) {

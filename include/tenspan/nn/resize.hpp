@@ -5,6 +5,7 @@
 
 #include "tenspan/cpu/layers/resample.hpp"
 #include "tenspan/cpu/threads/each.hpp"
+#include "tenspan/cpu/vision/pixels.hpp"
 #include "tenspan/nn/operands.hpp"
 #include "tenspan/nn/window_options.hpp"
 
@@ -83,19 +84,53 @@ void run_resize(const char* op, const TensorSpan<const T, S>& source, const Tens
                 [&](const TensorSpan<compute_t<T>, S>& output) { resize_axes(op, input.span(), output, options); });
 }
 
+/// What `resize_axes` leaves of bytes, rounded and held within their range.
+struct RoundToByte {
+  TENSPAN_HOST_DEVICE void operator()(std::int64_t index) const {
+    bytes[index] = static_cast<std::uint8_t>(nearest_byte(values[index]));
+  }
+
+  const float* values;
+  std::uint8_t* bytes;
+};
+
+template <class S>
+void run_resize(const char* op, const TensorSpan<const std::uint8_t, S>& source,
+                const TensorSpan<std::uint8_t, S>& result, const nn::ResizeOptions& options) {
+  if (result.empty()) return;
+  if constexpr (HostAccessible<S>) {
+    if (source.rank() == 4)
+      return resize_pixels<float>(op, on_host(source), on_host(result), options.interpolation, options.alignment);
+  }
+  const Temporary<float, S> input(op, source.shape(), result.device());
+  const Temporary<float, S> output(op, result.shape(), result.device());
+  const Temporary<std::uint8_t, S> bytes(op, result.shape(), result.device());
+  astype<float>(source, into(input.span()));
+  resize_axes<float, S>(op, input.span(), output.span(), options);
+  each_index_kernel(typename S::backend{}, result.device(), result.size(),
+                    RoundToByte{output.span().data(), bytes.span().data()});
+  copy(bytes.span(), into(result));
+}
+
+/// Checks a new size for the axes after the channels', and gives the result's shape.
+inline Shape resized_shape(const char* op, const Shape& input, const nn::PerAxis& size) {
+  const Shape extents = input.part(2, 2 + spatial_rank(op, "the input", input));
+  for_each_axis(op, "input's size", extents, extents, 1);
+  return input.part(0, 2).joined(for_each_axis(op, "size", size, extents, 1));
+}
+
 }  // namespace detail::inline TENSPAN_BUILD
 
 namespace nn::inline TENSPAN_BUILD {
 
-/// Gives `(batch, channels, ...)` a new size on each of its one to three further axes.
+/// Gives `(batch, channels, ...)` a new size on each of its one to three further axes. The elements may be bytes,
+/// whose results are rounded.
 template <DenseOperand A, Destination Out = NewResult>
 auto resize(const A& input, const PerAxis& size, const ResizeOptions& options = {}, const Out& out = {}) {
-  static_assert(detail::layers_take<element_t<A>>());
+  if constexpr (!std::same_as<element_t<A>, std::uint8_t>) static_assert(detail::layers_take<element_t<A>>());
   constexpr const char* op = "resize";
   const auto& source = detail::const_span(input);
-  const Shape extents = source.shape().part(2, 2 + detail::spatial_rank(op, "the input", source.shape()));
-  detail::for_each_axis(op, "input's size", extents, extents, 1);
-  const Shape shape = source.shape().part(0, 2).joined(detail::for_each_axis(op, "size", size, extents, 1));
+  const Shape shape = detail::resized_shape(op, source.shape(), size);
   const auto kernel = [&](const TensorSpan<element_t<A>, space_t<A>>& result) {
     detail::run_resize(op, source, result, options);
   };

@@ -35,7 +35,7 @@ void add_windows(const Table& table) {
   table.add<real_floats>("GlobalMaxPool(input) -> output", "`nn::global_max_pool`", TENSPAN_UNARY(nn::global_max_pool));
   table.add<real_floats>("GlobalAveragePool(input) -> output", "`nn::global_average_pool`",
                          TENSPAN_UNARY(nn::global_average_pool));
-  table.add<real_floats>(
+  table.add<real_floats | set_of<std::uint8_t>>(
       "Resize(input; size: ints, interpolation: string = 'linear', alignment: string = 'edges') -> output",
       "`nn::resize`",
       [](const auto& in) { return nn::resize(in.span(0), in.extents("size"), resize_options(in), in.out()); });

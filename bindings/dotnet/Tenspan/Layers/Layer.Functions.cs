@@ -63,19 +63,28 @@ public static partial class Layer
     public static NativeTensor<T> GlobalAveragePool<T>(NativeTensor<T> x, NativeTensor<T>? destination = null)
         where T : unmanaged => Dispatch.Dense("GlobalAveragePool", [x], destination);
 
-    /// <summary>Gives the axes after the channels' a new size.</summary>
+    /// <summary>Gives the axes after the channels' a new size. Bytes are rounded.</summary>
     public static NativeTensor<T> Resize<T>(
         NativeTensor<T> x, ReadOnlySpan<long> size, Interpolation interpolation = default,
         ResizeAlignment alignment = default, NativeTensor<T>? destination = null)
-        where T : unmanaged
+        where T : unmanaged =>
+        Dispatch.Dense("Resize", Resizing(size, interpolation, alignment), [x], destination);
+
+    /// <summary>
+    /// Resizes bytes of shape <c>[height, width, channels]</c> into <c>[channels, ..size]</c>, as
+    /// <c>(pixel * scale - mean) / deviation</c>, in one pass. Both may have a batch before those axes. The mean and the
+    /// deviation have a number for each channel, or one for all, or none.
+    /// </summary>
+    public static NativeTensor<float> PrepareImage(
+        NativeTensor<byte> pixels, ReadOnlySpan<long> size, ReadOnlySpan<double> mean = default,
+        ReadOnlySpan<double> deviation = default, double scale = 1.0 / 255, Interpolation interpolation = default,
+        ResizeAlignment alignment = default, NativeTensor<float>? destination = null)
     {
-        OperatorAttributes attributes = new()
-        {
-            ["size"] = size,
-            ["interpolation"] = interpolation.ToString().ToLowerInvariant(),
-            ["alignment"] = alignment.ToString().ToLowerInvariant(),
-        };
-        return Dispatch.Dense("Resize", attributes, [x], destination);
+        OperatorAttributes attributes = Resizing(size, interpolation, alignment);
+        attributes["mean"] = mean.ToArray();
+        attributes["deviation"] = deviation.ToArray();
+        attributes["scale"] = scale;
+        return Dispatch.Dense("PrepareImage", attributes, [pixels], destination);
     }
 
     /// <summary>Normalises over the last axes, as many as the weight has.</summary>
@@ -159,6 +168,14 @@ public static partial class Layer
         return Dispatch.Dense<T>(
             "UnpackSequences", new() { ["batch_first"] = batchFirst, ["steps"] = steps }, [data, own]);
     }
+
+    private static OperatorAttributes Resizing(
+        ReadOnlySpan<long> size, Interpolation interpolation, ResizeAlignment alignment) => new()
+        {
+            ["size"] = size,
+            ["interpolation"] = interpolation.ToString().ToLowerInvariant(),
+            ["alignment"] = alignment.ToString().ToLowerInvariant(),
+        };
 
     private static NativeTensor<T> Once<T>(
         string name, OperatorAttributes attributes, ReadOnlySpan<AnyTensor?> inputs, NativeTensor<T>? destination)

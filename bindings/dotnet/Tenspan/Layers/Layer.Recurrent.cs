@@ -29,6 +29,9 @@ public sealed record RecurrentOptions
 
     /// <summary>Whether a plain layer applies <c>relu</c> in place of <c>tanh</c>.</summary>
     public bool Relu { get; init; }
+
+    /// <summary>Whether a GRU's reset gate scales the state before its product, as ONNX's does by default.</summary>
+    public bool ResetFirst { get; init; }
 }
 
 public static partial class Layer
@@ -55,6 +58,7 @@ public static partial class Layer
         ArgumentNullException.ThrowIfNull(weights);
         OperatorAttributes attributes = new() { ["batch_first"] = options.BatchFirst, ["reverse"] = options.Reverse };
         if (options.Relu) attributes["relu"] = true;
+        if (options.ResetFirst) attributes["reset_first"] = true;
         bool hasCell = name == "LSTM";
         NativeTensor<T>?[] all = [.. weights.Parts, .. backward?.Parts ?? []];
         return new(new(name, attributes, hasCell ? 4 : 3, all, StackDirections), hasCell);

@@ -26,6 +26,11 @@ static class Fragments
         // sample docs/layers.md 3
     }
 
+    static void Image(byte[] rgb, int height, int width)
+    {
+        // sample docs/vision.md 2
+    }
+
     static void Systems(Floats a, Floats b, Floats batch)
     {
         // sample docs/linalg.md 4
