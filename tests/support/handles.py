@@ -5,7 +5,7 @@ from ctypes import POINTER, byref, c_char_p, c_double, c_int32, c_int64, c_void_
 
 from shim import TensorList, check, copied, described, library, wrapped
 
-INTEGER, REAL, TEXT, INTEGERS = range(4)
+INTEGER, REAL, TEXT, INTEGERS, REALS = range(5)
 
 
 class Attribute(ctypes.Structure):
@@ -45,6 +45,8 @@ def attribute(name, value):
         return Attribute(name.encode(), REAL, 1, reals=(c_double * 1)(value))
     is_list = isinstance(value, list | tuple)
     numbers = value if is_list else [value]
+    if any(isinstance(number, float) for number in numbers):
+        return Attribute(name.encode(), REALS, len(numbers), reals=(c_double * len(numbers))(*numbers))
     return Attribute(name.encode(), INTEGERS if is_list else INTEGER, len(numbers), (c_int64 * len(numbers))(*numbers))
 
 

@@ -58,6 +58,7 @@ class AttributeFields {
       case 7: field.append_reals<float>(reals_), seen_ = reals; break;
       case 8: field.append_integers(integers_), seen_ = integers; break;
       case 9: text_.append(seen_ == texts ? "," : "").append(field.bytes()), seen_ = texts; break;
+      case 14: seen_ = type; break;
       case 20: stated_ = field.integer(); break;
       default: break;
     }
@@ -72,6 +73,7 @@ class AttributeFields {
       case text: case texts: return Attribute(text_);
       case tensor: return Attribute("tensor");
       case graph: return Attribute("graph");
+      case type: return Attribute("type");
       case reals: return Attribute(reals_);
       case integers: return Attribute(integers_);
       default: return {};
@@ -80,7 +82,7 @@ class AttributeFields {
   }
 
  private:
-  enum Kind : std::int64_t { real = 1, integer, text, tensor, graph, reals, integers, texts };
+  enum Kind : std::int64_t { real = 1, integer, text, tensor, graph, reals, integers, texts, type = 13 };
 
   std::int64_t stated_ = 0;
   std::int64_t seen_ = 0;
@@ -132,8 +134,8 @@ class ModelReader {
       switch (field.number()) {
         case 1: graph->nodes.push_back(node(field.bytes(), depth)); break;
         case 5: graph->initializers.push_back(tensor(field.bytes())); break;
-        case 11: graph->inputs.push_back(port(field.bytes())); break;
-        case 12: graph->outputs.push_back(port(field.bytes())); break;
+        case 11: graph->inputs.push_back(port(field.bytes(), depth)); break;
+        case 12: graph->outputs.push_back(port(field.bytes(), depth)); break;
         case 15: graph->initializers.push_back(sparse_tensor(field.bytes())); break;
         default: break;
       }
@@ -154,13 +156,16 @@ class ModelReader {
     return {name, {}};
   }
 
-  /// A subgraph need not declare its types.
-  onnx::Port port(std::string_view message) {
+  /// A subgraph need not declare its types, and may pass sequences and optionals.
+  onnx::Port port(std::string_view message, int depth) {
     count_record();
     onnx::Port port{std::string(text_of(message, 1))};
     const std::string_view type = text_of(message, 2);
-    for (const std::uint64_t other_kind : {4, 5, 8, 9}) {
-      if (field_of(type, other_kind)) problems_.push_back(fill_in("{} is no dense tensor", quoted_name(port.name)));
+    if (field_of(type, 5) || field_of(type, 8))
+      problems_.push_back(fill_in("{} is no dense tensor", quoted_name(port.name)));
+    if (depth == 0 && (field_of(type, 4) || field_of(type, 9))) {
+      problems_.push_back(fill_in("{} is no dense tensor: a sequence or an optional must stay inside the model",
+                                  quoted_name(port.name)));
     }
     const std::string_view tensor_type = text_of(type, 1);
     const std::int64_t element = integer_of(tensor_type, 1);

@@ -171,6 +171,28 @@ Value reversed_sequences(Lowering& node) {
   return node.tracer().call("GatherElements", {x, sources.expand(x.shape())}, {{"axis", time}});
 }
 
+/// A single step, as a decoder writes, takes one pass over the cache.
+Value written_into_cache(Lowering& node) {
+  Tracer& tracer = node.tracer();
+  const Value& cache = node[0];
+  const Value& update = node[1];
+  const std::int64_t axis = cache.axis(node.integer("axis"));
+  const std::int64_t room = cache.extent(axis);
+  const std::int64_t steps = update.extent(axis);
+  if (axis == 0 || steps > room || update.shape() != cache.shape().with(axis, steps))
+    fail<ShapeError>("an update of shape {} does not fit axis {} of a cache of shape {}", update.shape(), axis,
+                     cache.shape());
+  if (update.size() == 0) return cache;
+  const Value given = node.has(2) ? node[2].as_indices().reshape({cache.extent(0)}) : tracer.integers({0}, {1});
+  const bool wraps = node.text("mode") == "circular";
+  const Value starts = wraps ? given : checked_lengths(given, room - steps);
+  const auto along = [&](std::int64_t count) { return tracer.counting(count).with_trailing_axes(cache.rank() - axis); };
+  Value places = starts.with_trailing_axes(cache.rank()) + along(steps);
+  if (wraps) places = places.with("Mod", tracer.integers({room}, {}));
+  if (steps == 1) return where(places.with("Equal", along(room)), update, cache);
+  return tracer.call("ScatterElements", {cache, places.expand(update.shape()), update}, {{"axis", axis}});
+}
+
 }  // namespace
 
 Value checked_lengths(const Value& lengths, std::int64_t steps) {
@@ -190,6 +212,8 @@ Rules indexing_rules() {
       {11, "ScatterElements(data, indices, updates; axis: int = 0, reduction?: string) -> y", scattered_elements,
        reductions},
       {11, "ScatterND(data, indices, updates; reduction?: string) -> y", scattered_tuples, reductions},
+      {24, "TensorScatter(cache, update, starts?; axis: int = -2, mode: string = 'linear') -> y", written_into_cache,
+       "mode=linear|circular"},
       {9, "Compress(data, condition; axis?: int) -> y", compressed},
       {9, "NonZero(x) -> y", places_of_nonzeros},
       {11, "Unique(x; axis?: int, sorted: int = 1) -> y, indices, inverse_indices, counts", distinct},

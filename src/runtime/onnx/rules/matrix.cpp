@@ -47,6 +47,10 @@ Rules matrix_rules() {
        general_product, "broadcast<7"},
       {12, "Einsum(inputs...; equation: string) -> y",
        [](Lowering& node) { return node.tracer().call("Einsum", node.all(), node.node().attributes); }},
+      {11, "Det(x) -> y",
+       [](Lowering& node) {
+         return node[0].cast(working_type(node[0].dtype())).apply("LinalgDet").cast(node[0].dtype());
+       }},
   };
 }
 

@@ -117,7 +117,8 @@ class Resizing {
     const auto is_plain = [](const ResizedAxis& axis) {
       return axis.axis >= 2 && axis.output > 1 && axis.length == static_cast<double>(axis.output);
     };
-    if (x.rank() < 3 || x.rank() > 5 || x.size() == 0 || !is_real_float(x.dtype()) || is_set("antialias") ||
+    const bool is_served = is_real_float(x.dtype()) || x.dtype() == DType::uint8;
+    if (x.rank() < 3 || x.rank() > 5 || x.size() == 0 || !is_served || is_set("antialias") ||
         !std::ranges::all_of(axes, is_plain) ||
         !(by_edges || mapping_ == "asymmetric" || mapping_ == "align_corners") ||
         !(mode_ == "linear" || is_usual_cubic || (mode_ == "nearest" && rounds_alike)))

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "../lowering.hpp"
+#include "collections.hpp"
 
 namespace tenspan::detail::runner {
 namespace {
@@ -172,7 +172,7 @@ Value with_border(const Value& value, const std::vector<std::int64_t>& widths, c
 
 Rules shape_rules() {
   return {
-      {1, "Identity(x) -> y", [](Lowering& node) { return node[0]; }},
+      taking_collections({1, "Identity(x) -> y", [](Lowering& node) { return node[0]; }}),
       {1, "StopGradient(x) -> y", [](Lowering& node) { return Value{node[0].tensor, node[0].place, node[0].tracer}; }},
       {1, "Shape(x; start: int = 0, end?: int) -> y", shape_of_input},
       {1, "Size(x) -> y", [](Lowering& node) { return node.tracer().integers({node[0].size()}, {}); }},
