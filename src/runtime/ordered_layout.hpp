@@ -9,13 +9,13 @@ namespace tenspan::detail {
 
 /// A layout with no gaps. If `order` has the shape's rank, it lists the axes from the outermost in memory to the
 /// innermost; otherwise the layout is row-major.
-[[gnu::noinline]] inline Layout layout_in_order(const Shape& shape, const Axes& order) {
-  const Layout row_major("an output", shape);
+[[gnu::noinline]] inline Layout layout_in_order(const char* op, const Shape& shape, const Axes& order) {
+  const Layout row_major(op, shape);
   if (order.size() != shape.size() || row_major.size() == 0) return row_major;
   Strides strides = row_major.strides();
   for (std::int64_t position = order.size() - 1, stride = 1; position >= 0; stride *= shape[order[position--]])
     strides[order[position]] = stride;
-  const Layout ordered("an output", shape, strides);
+  const Layout ordered(op, shape, strides);
   return ordered.is_contiguous() ? row_major : ordered;
 }
 

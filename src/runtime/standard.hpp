@@ -14,6 +14,14 @@ namespace autodiff {
 class NodeHandle;
 }
 
+/// How a caller would like a new output to be made. A kernel may pass it over.
+struct OutputWishes {
+  /// For `layout_in_order`.
+  const Axes& order;
+  /// Gives some bytes of host memory, or no block.
+  FunctionRef<Memory(std::size_t)> allocate;
+};
+
 using KernelFunction = void (*)(OperatorContext&);
 
 /// Makes the node for a call that has just run.

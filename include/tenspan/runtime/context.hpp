@@ -27,6 +27,8 @@ namespace detail {
 /// The most outputs that a call can have.
 inline constexpr std::int64_t most_outputs = 1 << 20;
 
+struct OutputWishes;
+
 struct StateSlot {
   std::shared_ptr<void> value;
   const std::type_info* type = nullptr;
@@ -52,8 +54,8 @@ class Call {
   std::vector<AnyTensor> outputs;
   /// Writable dense tensors that the first outputs are meant for.
   TensorList given_outputs;
-  /// If set, how a new first output of that rank had best lie: its axes from the outermost in memory to the innermost.
-  const Axes* output_order = nullptr;
+  /// If set, how to make the first output where none is given.
+  const OutputWishes* output_wishes = nullptr;
   /// The outputs that were passed over when a later one was set.
   std::vector<std::int64_t> gaps;
   std::int64_t output_limit = 0;

@@ -129,7 +129,7 @@ class Inputs : public Arguments {
   /// The destination for an op whose result is the first output as it stands.
   [[nodiscard]] OfferedOutput out(bool is_final = true) const {
     return {is_final && call().given_outputs.size() > 0 ? call().given_outputs.begin() : nullptr, dtype_of<T>,
-            call().dtype, is_final ? call().output_order : nullptr};
+            call().dtype, is_final ? call().output_wishes : nullptr};
   }
 
   /// The same for an op that has no operands to say where its result goes.

@@ -23,7 +23,7 @@ std::uint64_t external_number(std::string_view name, const ExternalData::Entries
   return number;
 }
 
-bool lies_in(const Folders& folders, const std::filesystem::path& path) {
+bool is_within(const Folders& folders, const std::filesystem::path& path) {
   return std::ranges::any_of(folders, [&](const std::filesystem::path& folder) {
     return std::ranges::mismatch(folder, path).in1 == folder.end();
   });
@@ -42,7 +42,7 @@ std::filesystem::path ExternalData::path_of(std::string_view name, const Entries
       folders_, [&](const std::filesystem::path& folder) { return std::filesystem::exists(folder / location, error); });
   const std::filesystem::path path =
       std::filesystem::weakly_canonical((home != folders_.end() ? *home : folders_.front()) / location, error);
-  if (error || location.find('\0') != std::string_view::npos || !lies_in(folders_, path)) {
+  if (error || location.find('\0') != std::string_view::npos || !is_within(folders_, path)) {
     fail<FileError>("the tensor {} has its data in {}, which is outside the model's folder", quoted_name(name),
                     quoted_name(location));
   }
@@ -75,10 +75,7 @@ ErasedTensor ExternalData::read(std::string_view name, const Entries& entries, s
 
 void ExternalData::release_pages(const AnyTensor& tensor) const {
   const Memory memory = ErasedTensor::of(tensor).memory;
-  const auto address = [](const Memory& block) { return reinterpret_cast<std::uintptr_t>(block.data()); };
-  const auto holds_it = [&](const auto& entry) {
-    return address(memory) - address(entry.second) < entry.second.size();
-  };
+  const auto holds_it = [&](const auto& entry) { return lies_in(entry.second, memory.data()); };
   if (std::ranges::any_of(mappings_, holds_it)) discard_pages(memory.data(), memory.size());
 }
 

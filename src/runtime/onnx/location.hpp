@@ -2,6 +2,7 @@
 
 // Dense tensors on the host or on a CUDA device, for code that is compiled once for both.
 
+#include <cstdint>
 #include <string_view>
 
 #include "tenspan/core/erased_tensor.hpp"
@@ -23,6 +24,10 @@ const StorageInfo& device_storage();
 
 inline AnyTensor any_at(Location location, const ErasedTensor& tensor) {
   return location == on_host ? tensor.to_any<Host>() : tensor.to_any(device_storage());
+}
+
+inline bool lies_in(const Memory& block, const void* address) {
+  return reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(block.data()) < block.size();
 }
 
 /// Uninitialised host elements. The layout must have no gaps.

@@ -17,6 +17,12 @@ std::size_t signature_of(InputList inputs) {
   return hash;
 }
 
+std::int64_t elements_of(InputList inputs) {
+  std::int64_t count = 0;
+  for (const AnyTensor* input : inputs) count += std::min(input->size(), INT64_MAX - count);
+  return count;
+}
+
 /// The inputs that do not suit a plan.
 struct Difference {
   std::size_t count = 0;
@@ -43,7 +49,9 @@ const std::vector<AnyTensor>* kept_in(std::vector<AnyTensor>& place, std::option
 }  // namespace
 
 PlanCache::Entry::Entry(Recording recording, const Run& run)
-    : plan(std::move(recording), run.inputs.size()), signature(signature_of(run.inputs)) {}
+    : plan(std::move(recording), run.inputs.size()),
+      signature(signature_of(run.inputs)),
+      input_elements(elements_of(run.inputs)) {}
 
 PlanCache::Entries::iterator PlanCache::find(const Run& run, std::size_t signature) {
   return std::ranges::find_if(entries_, [&](const Entry& entry) {
@@ -123,7 +131,7 @@ const std::vector<AnyTensor>* PlanCache::adapt(const Run& run, std::vector<AnyTe
   return outputs;
 }
 
-void PlanCache::make_way_for_trace(const Run& run) {
+Memory PlanCache::make_way_for_trace(const Run& run) {
   const std::size_t block_bytes = largest_block_bytes(on_host) + largest_block_bytes(0);
   std::size_t allowance = std::max(least_constant_bytes, block_bytes / 4);
   entries_.remove_if([&](const Entry& entry) {
@@ -131,17 +139,20 @@ void PlanCache::make_way_for_trace(const Run& run) {
     allowance -= entry.plan.constant_bytes();
     return false;
   });
-  // A custom operator may have kept a view of a block.
-  if (block_bytes > mebibyte || run.program.has_custom_nodes()) release_blocks();
+  // A custom operator may keep a view of the block, and the tensors of larger inputs would not fit in it.
+  const bool lends = elements_of(run.inputs) <= block_input_elements_ && !run.program.has_custom_nodes() &&
+                     run.state.location == on_host;
+  if (!lends) release_blocks();
   expire_pooled_blocks();
+  return blocks_[on_host];
 }
 
 void PlanCache::add(Recording recording, const Run& run) {
   if (recording.outline.grows_a_state && run.program.has_custom_nodes()) return;
   entries_.emplace_front(std::move(recording), run);
   make_room();
-  // Allocated now, so that where the shapes never change no later run allocates.
-  if (entries_.size() == 1) obtain_blocks(run);
+  // Allocated now, so that a repeated run allocates nothing.
+  if (!blocks_[on_host]) obtain_blocks(run);
 }
 
 /// Plans that were never used again go first, so that shapes which come only once do not push out the usual ones.
@@ -174,6 +185,7 @@ bool PlanCache::obtain_blocks(const Run& run) {
     for (const Location at : locations) {
       if (!blocks_[at]) blocks_[at] = blank_tensor(DType::uint8, Layout("onnx", {largest_block_bytes(at)}), at).memory;
     }
+    for (const Entry& entry : entries_) block_input_elements_ = std::max(block_input_elements_, entry.input_elements);
     return true;
   } catch (const AllocationError&) {
     entries_.clear();
@@ -183,6 +195,7 @@ bool PlanCache::obtain_blocks(const Run& run) {
 }
 
 void PlanCache::release_blocks() {
+  block_input_elements_ = 0;
   blocks_ = {};
   for (Entry& entry : entries_) entry.plan.place_in(blocks_);
 }

@@ -16,8 +16,13 @@ class PlanCache {
   /// which a repair puts in `repaired`. Null if the run has to be traced.
   const std::vector<AnyTensor>* replay(const Run& run, std::vector<AnyTensor>& repaired);
 
-  /// Lets go of large blocks and constants, so that a trace's memory does not come on top of theirs.
-  void make_way_for_trace(const Run& run);
+  /// Gives the host's block for a trace to work in, or else lets go of it. Large constants go too, so that a trace's
+  /// memory does not come on top of the plans'.
+  Memory make_way_for_trace(const Run& run);
+  /// Whether a tensor lies in the host's block.
+  [[nodiscard]] bool holds(const AnyTensor& tensor) const {
+    return lies_in(blocks_[on_host], ErasedTensor::raw_view(tensor).data);
+  }
 
   /// Keeps a plan of the trace that has just run.
   void add(Recording recording, const Run& run);
@@ -29,6 +34,7 @@ class PlanCache {
     Plan plan;
     /// A hash of the inputs' shapes.
     std::size_t signature;
+    std::int64_t input_elements;
     bool was_reused = false;
     /// How many runs in a row have failed a guard.
     std::size_t failures = 0;
@@ -54,6 +60,8 @@ class PlanCache {
   /// The last to have run is first.
   Entries entries_;
   Blocks blocks_;
+  /// The most elements that the inputs had, of the plans for which the blocks were made.
+  std::int64_t block_input_elements_ = 0;
   /// The signatures of the last runs that had no plan of their own.
   std::deque<std::size_t> misses_;
   /// Hashes of the sets of inputs whose change has been seen to affect most of a run.

@@ -24,8 +24,7 @@ void SessionCall::run(std::span<const Room> rooms) {
 }
 
 void SessionCall::trace(const Run& run) {
-  worker_->plans.make_way_for_trace(run);
-  Tracer tracer(run.state, run.program.optimizes());
+  Tracer tracer(run.state, run.program.optimizes(), worker_->plans.make_way_for_trace(run));
   for (const Value& value : Walk(run.program, tracer).run_model(run.input_values(tracer)))
     worker_->fresh_results.push_back(value.any());
   if (Recorder* const recorder = tracer.recorder()) worker_->plans.add(recorder->finish(), run);
@@ -36,7 +35,8 @@ AnyTensor SessionCall::take(std::size_t position) {
   const AnyTensor& found = result(position);
   const Location location = runner_.output_location();
   ErasedTensor tensor = ErasedTensor::of(found);
-  const bool is_unshared = results_ == &worker_->fresh_results && tensor.memory.use_count() == 2;
+  const bool is_unshared =
+      results_ == &worker_->fresh_results && tensor.memory.use_count() == 2 && !worker_->plans.holds(found);
   const bool is_whole =
       tensor.layout.is_contiguous() && tensor.layout.size() * size_of(tensor.dtype) == tensor.memory.size();
   if (!is_unshared || !is_whole || location_of(found) != location) return clone_of(found, location);

@@ -5,6 +5,7 @@
 
 #include "../ordered_layout.hpp"
 #include "../program_call.hpp"
+#include "../standard.hpp"
 #include "tenspan/runtime/c_values.hpp"
 #include "tenspan/runtime/registry.hpp"
 #include "tenspan/runtime/variable.hpp"
@@ -17,7 +18,7 @@ ErasedTensor laid_out(const AnyTensor& result, const Axes& order, bool may_share
   if (!ErasedTensor::storage_of(result).is_dense)
     fail<TypeError>("an output: the tensor is {}, not dense", result.layout_name());
   ErasedTensor given = ErasedTensor::of(result);
-  const Layout layout = layout_in_order(result.shape(), order);
+  const Layout layout = layout_in_order("an output", result.shape(), order);
   if (may_share && lie_alike(layout, given.layout)) {
     given.layout = layout;
     return given;
@@ -25,6 +26,11 @@ ErasedTensor laid_out(const AnyTensor& result, const Axes& order, bool may_share
   ErasedTensor copy = blank_tensor(result.dtype(), layout, location_of(result));
   copy_elements(result, any_at(location_of(result), copy));
   return copy;
+}
+
+/// Whether a call's results follow from the model and the inputs' shapes alone.
+bool is_fixed(List<Value> inputs, StepKind kind) {
+  return kind == StepKind::plain && std::ranges::all_of(inputs, &Value::is_fixed);
 }
 
 template <class Number, class Given>
@@ -123,26 +129,28 @@ std::vector<AnyTensor> Tracer::execute(const Operator& op, List<Value> inputs, S
   }
   const auto split = [&] { return (kind == StepKind::random ? state_.generators.of(*node) : own).split(); };
   ProgramCall call(OperatorAccess::resolution(op), tensors, split);
-  if (!order.empty()) call.output_order = &order;
+  const auto allocate = [&](std::size_t bytes) { return is_fixed(inputs, kind) ? Memory() : heap_.take(bytes); };
+  const OutputWishes wishes{order, allocate};
+  call.output_wishes = &wishes;
   state_.timed(*node, [&] { results = call.forward(); });
   return results;
 }
 
 std::vector<Value> Tracer::run_as_placed(const Operator& op, List<Value> inputs, StepKind kind, const Axes& order) {
-  const bool is_fixed = kind == StepKind::plain && std::ranges::all_of(inputs, &Value::is_fixed);
+  const bool is_known = is_fixed(inputs, kind);
   const Ceiling ceiling(state_.memory);
   std::vector<Value> outputs;
   for (const AnyTensor& result : execute(op, inputs, kind, order)) {
     Value& output = outputs.emplace_back();
     // A custom operator may go on writing to a tensor that it has handed out.
     output.tensor = laid_out(result, order, kind != StepKind::custom);
-    output.place.buffer = is_fixed ? Place::fixed : buffer_count_++;
+    output.place.buffer = is_known ? Place::fixed : buffer_count_++;
     output.tracer = this;
     output.location = location_of(result);
     output.charge =
         std::make_shared<const Charge>(state_.memory, sizeof(Value) + output.size() * size_of(output.dtype()));
   }
-  if (!is_fixed) record(kind, op, inputs, outputs);
+  if (!is_known) record(kind, op, inputs, outputs);
   return outputs;
 }
 

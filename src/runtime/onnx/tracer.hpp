@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "block_heap.hpp"
 #include "recording.hpp"
 
 namespace tenspan::detail::runner {
@@ -22,7 +23,8 @@ inline void check_is_tensor(const Value& output) {
 
 class Tracer {
  public:
-  Tracer(RunState& state, bool records) : state_(state) {
+  /// Results that are not fixed go in the block, as far as they fit.
+  Tracer(RunState& state, bool records, Memory block = {}) : state_(state), heap_(std::move(block)) {
     if (records) recorder_.emplace();
   }
   Tracer(const Tracer&) = delete;
@@ -96,6 +98,7 @@ class Tracer {
   Value moved(const Value& value, Location location);
 
   RunState& state_;
+  BlockHeap heap_;
   std::vector<Input> inputs_;
   std::int64_t buffer_count_ = 0;
   std::optional<Recorder> recorder_;

@@ -29,6 +29,10 @@ Value elementwise(std::string_view name, List<Value> operands, const Attributes&
 template <class Number, class Stored = Number>
 std::vector<Number> numbers_in(const Value& value) {
   const Value fixed = value.tracer->settle(value).cast(dtype_of<Stored>);
+  if (fixed.tensor.layout.is_contiguous()) {
+    const auto* const first = static_cast<const Stored*>(fixed.tensor.data);
+    return {first, first + fixed.size()};
+  }
   const Tensor<const Stored> typed = fixed.tensor.as<const Stored, Host>();
   return {typed.begin(), typed.end()};
 }
