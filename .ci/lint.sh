@@ -39,7 +39,7 @@ step_dotnet_format() {
   use_dotnet
   quietly dotnet build bindings/dotnet --configuration Release --disable-build-servers
   dotnet format bindings/dotnet --verify-no-changes --no-restore
-  dotnet format whitespace --folder --verify-no-changes --include examples/dotnet examples/dotnet_lstm tests/dotnet/Consumer
+  dotnet format whitespace --folder --verify-no-changes --include examples/dotnet examples/dotnet_{decoder,lstm} tests/dotnet/Consumer
 }
 
 configure_for_tidy() {

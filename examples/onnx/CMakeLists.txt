@@ -3,7 +3,7 @@ include("${PROJECT_SOURCE_DIR}/cmake/Warnings.cmake")
 tenspan_warning_flags(warnings)
 
 add_custom_target(tenspan_onnx_examples)
-foreach(name IN ITEMS play_agents find_speech model_tool)
+foreach(name IN ITEMS play_agents find_speech generate_tokens model_tool)
   add_executable(tenspan_example_${name} EXCLUDE_FROM_ALL ${name}.cpp)
   add_dependencies(tenspan_onnx_examples tenspan_example_${name})
   set_target_properties(tenspan_example_${name} PROPERTIES OUTPUT_NAME ${name})

@@ -29,6 +29,7 @@ build_targets() {
       tests | sanitizers) echo tenspan_gpu_suite ;;
       examples) echo tenspan_cuda_examples ;;
       benchmarks) if $rehearsal; then echo tenspan_simulated_benchmarks; else echo tenspan_cuda_benchmarks; fi ;;
+      onnx) if $rehearsal; then echo tenspan_simulated_onnx_models; fi && echo tenspan_cuda_onnx_models ;;
     esac
   done
 }
@@ -83,6 +84,18 @@ stage_benchmarks() {
     status=$?
   [[ ! -f $report ]] || finding "$(grep -E 'rows (were run|meet the target)' "$report" | sed 's/^- //')"
   return "$status"
+}
+
+stage_onnx() {
+  local program=$directory/benchmarks/cuda/tenspan_cuda_onnx_models folders=() options=()
+  use_shared_test_data
+  [[ -z ${TENSPAN_TEST_DATA:-} ]] || folders+=("$TENSPAN_TEST_DATA/onnx")
+  [[ -z ${TENSPAN_BENCH_MODELS:-} ]] || folders+=("$TENSPAN_BENCH_MODELS")
+  if ((${#folders[@]} == 0)); then finding "no folder of models is named" && return "$skipped_status"; fi
+  if $rehearsal; then program=$directory/tests/runtime/tenspan_simulated_onnx_models options=(--rehearse); fi
+  within 20 "$python" -B "$root/benchmarks/report/cuda/onnx_models.py" "$program" "$output/onnx.md" "${folders[@]}" \
+    "${options[@]}" >"$directory/onnx-finding"
+  finding "$(<"$directory/onnx-finding")"
 }
 
 # The tool, its number of processes, the program, and the tests. memcheck gets all but those that take gigabytes. The

@@ -32,9 +32,46 @@ static TenspanSession* open_session(void) {
   OK(tenspan_list_inputs(model, expect_x, &count));
   OK(tenspan_constant_output(model, "y", &constant));
   CHECK(count == 1 && constant == NULL);
+  FAILS(tenspan_create_session_with(model, NULL, &session), TENSPAN_VALUE_ERROR, "null");
   OK(tenspan_create_session(model, 1, &session));
   tenspan_release_model(model);
   return session;
+}
+
+static void check_carried_state(TenspanSession* session) {
+  const TenspanStateLink link = {"x", "y", 0, 0, 0};
+  const int32_t cancelled = 1;
+  TenspanModel* model = NULL;
+  TenspanCarriedState* state = NULL;
+  TenspanTensorList outputs;
+  Tensor kept = NULL;
+  Tensor saved = NULL;
+  float values[] = {1, 2, 3, 4};
+  OK(tenspan_model_from_bytes(doubling, sizeof(doubling) - 1, 1, &model));
+  FAILS(tenspan_create_key_value_cache(model, 1, &state), TENSPAN_VALUE_ERROR, "past");
+  FAILS(tenspan_create_carried_state(model, NULL, 1, 2, &state), TENSPAN_VALUE_ERROR, "null");
+  OK(tenspan_create_carried_state(model, &link, 1, 2, &state));
+  tenspan_release_model(model);
+  FAILS(tenspan_state_tensor(state, "y", &kept), TENSPAN_INDEX_ERROR, "'y'");
+  OK(tenspan_state_tensor(state, "x", &kept));
+  OK(tenspan_wrap_contiguous(TENSPAN_FLOAT32, (int64_t[]){2, 2}, 2, values, NULL, NULL, &saved));
+  OK(tenspan_copy(saved, kept));
+  tenspan_release(saved);
+  OK(tenspan_step_state(state, session, NULL, NULL, 0, NULL, &outputs));
+  CHECK(outputs.count == 1);
+  tenspan_release_list(&outputs);
+  OK(tenspan_reset_state_rows(state, (int64_t[]){0}, 1));
+  OK(tenspan_step_state_into(state, session, NULL, NULL, 0, NULL, NULL, 0, NULL));
+  FAILS(tenspan_step_state(state, session, NULL, NULL, 0, &cancelled, &outputs), TENSPAN_CANCELLED, "cancelled");
+  FAILS(tenspan_step_state(state, NULL, NULL, NULL, 0, NULL, &outputs), TENSPAN_VALUE_ERROR, "null");
+  FAILS(tenspan_reset_state(NULL), TENSPAN_VALUE_ERROR, "null");
+  OK(tenspan_read(kept, values, sizeof(values)));
+  CHECK(values[0] == 0 && values[1] == 0 && values[2] == 12 && values[3] == 16);
+  OK(tenspan_reset_state(state));
+  OK(tenspan_read(kept, values, sizeof(values)));
+  CHECK(values[3] == 0);
+  tenspan_release(kept);
+  tenspan_release_carried_state(state);
 }
 
 int main(void) {
@@ -56,6 +93,7 @@ int main(void) {
   FAILS(tenspan_run_session(NULL, x_name, &x, 1, &outputs), TENSPAN_VALUE_ERROR, "null");
   OK(tenspan_take_profile(session, expect_add, &count));
   CHECK(count == 1);
+  check_carried_state(session);
   tenspan_release(x);
   tenspan_release_session(session);
   return finish();

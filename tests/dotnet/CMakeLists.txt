@@ -12,4 +12,4 @@ endfunction()
 
 add_dotnet_test(host run_xunit.sh $<TARGET_FILE:tenspan_c> "Needs!=Device")
 add_dotnet_test(simulated_device run_xunit.sh $<TARGET_FILE:tenspan_simulated_c> "Needs=Device")
-add_dotnet_test(packages use_packages.sh "${PROJECT_BINARY_DIR}")
+add_dotnet_test(packages use_packages.sh "${PROJECT_BINARY_DIR}" "${TENSPAN_TEST_PEERS}/bin/python")

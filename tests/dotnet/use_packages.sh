@@ -1,9 +1,10 @@
 #!/usr/bin/env bash
-# usage: use_packages.sh BUILD_DIRECTORY
+# usage: use_packages.sh BUILD_DIRECTORY PYTHON_WITH_PYTORCH
 # Packs that build, and runs users' programs on what it gives, outside the checkout.
 set -euo pipefail
 source "$(dirname "${BASH_SOURCE[0]}")/../../scripts/lib/common.sh"
 
+python=$2
 unset TENSPAN_NATIVE_LIBRARY
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
@@ -43,6 +44,13 @@ check_native_example() {
 check_lstm_example() {
   publish "$root/examples/dotnet_lstm" lstm
   expect 0 'on new waves: error 0\.00' lstm/Forecast
+}
+
+check_decoder_example() {
+  local arguments=(decoder.onnx 80 5 17 200) tokens
+  tokens=$(PYTHONPATH=$root "$python" -B "$root/tests/onnx/write_decoder.py" "${arguments[@]}")
+  publish "$root/examples/dotnet_decoder" decoder
+  expect 0 "^$tokens\$" decoder/Generate "${arguments[@]}"
 }
 
 check_consumer() {
@@ -95,6 +103,7 @@ check_shared_program() {
 check_archive
 check_native_example
 check_lstm_example
+check_decoder_example
 check_consumer
 check_analyzers
 check_samples

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 import tempfile
 import unittest
 from pathlib import Path
@@ -35,6 +36,13 @@ class Examples(unittest.TestCase):
         self.assertIn("Sub  less", self.printed(0, "model_tool", "time", *given))
         self.assertIn("NAME=z.npy", self.printed(1, "model_tool", "time", "a.onnx", "z.npy"))
         self.assertIn("usage", self.printed(2, "model_tool", "run", *given))
+
+    def test_the_decoder_picks_pytorchs_tokens(self):
+        arguments = ("decoder.onnx", "80", "5", "17", "200")
+        command = [sys.executable, "-B", Path(__file__).with_name("write_decoder.py"), *arguments]
+        expected = subprocess.check_output(command, cwd=self.folder, text=True)
+        self.assertEqual(len(expected.split()), 80)
+        self.assertEqual(self.printed(0, "generate_tokens", *arguments), expected)
 
     def test_other_versions_of_policy_are_refused(self):
         for version, advice in ((1, "train it again"), (4, "older ML-Agents")):

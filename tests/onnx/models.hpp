@@ -9,6 +9,17 @@
 
 namespace tenspan_test {
 
+/// present = [past, x], and sums = present @ ones, for a batch of two.
+inline const std::string appending = [] {
+  using namespace encoded;
+  return input("x", {2, 1}) + input("past", {2, -1}) +
+         node("Concat", {"past", "x"}, {"present"}, integer_attribute("axis", 1)) +
+         node("Transpose", {"present"}, {"turned"}) + node("Shape", {"turned"}, {"shape"}) +
+         node("ConstantOfShape", {"shape"}, {"zeros"}) + node("Exp", {"zeros"}, {"ones"}) +
+         node("MatMul", {"present", "ones"}, {"twice"}) + weight("halves", {2, 1}, {0.5, 0.5}) +
+         node("MatMul", {"twice", "halves"}, {"sums"}) + output("sums") + output("present");
+}();
+
 inline ts::onnx::Model model_of(const std::string& graph, const ts::onnx::LoadOptions& options = {}) {
   const std::string bytes = encoded::model(graph);
   return ts::onnx::Model::from_bytes(std::as_bytes(std::span(bytes)), options);

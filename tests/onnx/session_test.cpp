@@ -1,4 +1,5 @@
 #include <atomic>
+#include <set>
 #include <thread>
 
 #include "onnx/models.hpp"
@@ -97,6 +98,25 @@ TEST(OnnxSession, SharesItsModelWithOtherThreads) {
   }
 }
 
+TEST(OnnxSession, StopsWhereverItIsCancelledAndWritesNothing) {
+  Session session(model_of(accumulator));
+  const Tensor<float> next = row(-1, -1);
+  const ts::NamedTensors inputs{{"x", row(1, 7)}, {"state", row(1, 1)}};
+  for (const char* const kind : {"traced", "repeated"}) {
+    for (int allowed = 0; allowed < 3; ++allowed) {
+      int asked = 0;
+      EXPECT_ERROR(CancelledError, session.run(inputs, {{"next", next}}, [&] { return asked++ == allowed; }), "cancelled");
+      EXPECT_TRUE(holds(next, {1, 2}, {-1, -1})) << kind;
+    }
+    EXPECT_TRUE(holds(view_of(session.run(inputs, [] { return false; }).at("next")), {1, 2}, {33, 1}));
+  }
+}
+
+TEST(OnnxSession, NamesADeviceThatTheBuildLacks) {
+  EXPECT_ERROR(TypeError, Session(model_of(accumulator), {.device = 0}), "no space named 'cuda'");
+  EXPECT_ERROR(ValueError, Session(model_of(accumulator), {.outputs_on_device = true}), "needs a device");
+}
+
 TEST(OnnxSession, SurvivesTheRefusalOfEachAllocation) {
   Session(model_of(accumulator)).run({{"x", row(0, 0)}, {"state", row(0, 0)}});  // Makes the static tables.
   const Tensor<float> y = row(-1, -1), next = row(-1, -1);
@@ -132,6 +152,25 @@ TEST(OnnxCarriedState, ResetsChosenRowsAndSurvivesABadStep) {
   EXPECT_TRUE(holds(view_of(first.at("next")), {2, 2}, {10, 20, 11, 22}));
   EXPECT_ERROR(IndexError, ts::onnx::CarriedState(model, {{"state", "later"}}, 1), "no output 'later'");
   EXPECT_ERROR(ShapeError, ts::onnx::CarriedState(model, {{"state", "next", 1}}, 2), "(batch, 2)");
+}
+
+TEST(OnnxCarriedState, GrowsInPlace) {
+  const Model model = model_of(appending);
+  Session session(model);
+  ts::onnx::CarriedState state(model, {{"past", "present", 0, 1}}, 2);
+  std::set<const float*> addresses;
+  for (int step = 1; step <= 300; ++step) {
+    const auto number = static_cast<Real>(step);
+    const ts::NamedTensors outputs = state.step(session, {{"x", make<float>({2, 1}, {number, -1})}});
+    ASSERT_EQ(outputs.size(), 1);
+    ASSERT_TRUE(holds(view_of(outputs.at("sums")), {2, 1}, {number * (number + 1) / 2, -number}));
+    addresses.insert(state.tensors().at("past").as<float>().data());
+  }
+  EXPECT_LE(addresses.size(), 4);
+  state.reset();
+  EXPECT_TRUE(holds(view_of(state.step(session, {{"x", make<float>({2, 1}, {5, 6})}}).at("sums")), {2, 1}, {5, 6}));
+  EXPECT_ERROR(ShapeError, ts::onnx::CarriedState(model, {{"past", "present", 0, 0}}, 2), "cannot grow");
+  EXPECT_ERROR(ValueError, ts::onnx::key_value_links(model), "'past...'");
 }
 
 struct CountingAllocator : ts::HostAllocator {

@@ -100,13 +100,16 @@ endfunction()
 
 # The simulation's state is the program's, so the program exports it to the library.
 function(add_simulated_tests)
-  add_small_runtime(NO_HOST_KERNELS CUDA tenspan_simulation cpp)
+  add_small_runtime(HOST_KERNELS_OF tenspan_runtime CUDA tenspan_simulation cpp)
   target_compile_definitions(tenspan_small_runtime_cuda PRIVATE TENSPAN_CUDA_KERNELS=1 TENSPAN_NO_SIMD)
   add_runtime_program(tenspan_simulated_runtime_tests tenspan_simulated_support tenspan_small_runtime simulated
-    FOLDERS runtime runtime/device)
+    FOLDERS runtime runtime/device onnx/simulated)
   if(TARGET tenspan_simulated_runtime_tests)
     set_target_properties(tenspan_simulated_runtime_tests PROPERTIES ENABLE_EXPORTS ON)
   endif()
+  # For scripts/gpu-check --rehearse.
+  add_executable(tenspan_simulated_onnx_models EXCLUDE_FROM_ALL "${PROJECT_SOURCE_DIR}/benchmarks/cuda/onnx_models.cpp")
+  target_link_libraries(tenspan_simulated_onnx_models PRIVATE tenspan_small_runtime)
   add_test_library(simulated example "${examples}/library.cpp" TENSPAN_CUDA_KERNELS=1 TENSPAN_NO_SIMD)
   target_include_directories(tenspan_simulated_library_example PRIVATE ../simulation/include)
 endfunction()

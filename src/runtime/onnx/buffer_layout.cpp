@@ -57,7 +57,7 @@ BufferLayout lay_out_buffers(const Recording& recording) {
   const std::vector<std::size_t> ends = lifetimes_of(recording);
   std::vector<std::size_t> by_end(ends.size());
   std::iota(by_end.begin(), by_end.end(), 0);
-  std::ranges::stable_sort(by_end, {}, [&](std::size_t buffer) { return ends[buffer]; });
+  std::ranges::sort(by_end, {}, [&](std::size_t buffer) { return std::pair(ends[buffer], buffer); });
   ByLocation<Arena> arenas;
   std::vector<Arena::Part> parts(ends.size());
   auto next_to_end = by_end.begin();

@@ -36,7 +36,13 @@ Location Tracer::location_for(const Operator& op, List<Value> inputs) const {
 }
 
 Value Tracer::moved(const Value& value, Location location) {
-  if (!value.is_given() || value.location == location) return value;
+  if (value.location == location) return value;
+  if (!value.is_given()) {
+    Value absent = value;
+    absent.location = location;
+    absent.tensor.device = std::max(location, 0);
+    return absent;
+  }
   if (value.is_the_models && value.location == on_host && value.size() > 0) {
     Value weight = value;
     weight.tensor = state_.device_weights->view_of(value.tensor, location);

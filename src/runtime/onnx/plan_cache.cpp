@@ -92,7 +92,7 @@ const std::vector<AnyTensor>* PlanCache::replay(const Run& run, std::vector<AnyT
   if (entry == entries_.end()) return nullptr;
   if (entry != entries_.begin()) expire_pooled_blocks();
   entries_.splice(entries_.begin(), entries_, entry);
-  if (!obtain_blocks(run)) return nullptr;
+  obtain_blocks(run);
   entry->was_reused = true;
   entry->plan.place_in(blocks_);
   const Generators before = run.state.generators;
@@ -150,6 +150,8 @@ Memory PlanCache::make_way_for_trace(const Run& run) {
 void PlanCache::add(Recording recording, const Run& run) {
   if (recording.outline.grows_a_state && run.program.has_custom_nodes()) return;
   entries_.emplace_front(std::move(recording), run);
+  // A block has gaps, so it may pass a limit that the trace kept to.
+  if (std::ranges::max(entries_.front().plan.block_bytes().items) > run.state.memory.limit) return entries_.pop_front();
   make_room();
   // Allocated now, so that a repeated run allocates nothing.
   if (!blocks_[on_host]) obtain_blocks(run);
@@ -176,21 +178,20 @@ std::size_t PlanCache::largest_block_bytes(Location location) const {
 }
 
 /// If a block cannot be had, the plans go, or one large run would make every smaller one fail after it.
-bool PlanCache::obtain_blocks(const Run& run) {
+void PlanCache::obtain_blocks(const Run& run) {
   const Location locations[] = {on_host, run.state.location};
   const auto suffices = [&](Location at) { return blocks_[at].size() >= entries_.front().plan.block_bytes()[at]; };
-  if (std::ranges::all_of(locations, suffices)) return true;
+  if (std::ranges::all_of(locations, suffices)) return;
   release_blocks();
   try {
     for (const Location at : locations) {
       if (!blocks_[at]) blocks_[at] = blank_tensor(DType::uint8, Layout("onnx", {largest_block_bytes(at)}), at).memory;
     }
     for (const Entry& entry : entries_) block_input_elements_ = std::max(block_input_elements_, entry.input_elements);
-    return true;
   } catch (const AllocationError&) {
     entries_.clear();
     blocks_ = {};
-    return false;
+    throw;
   }
 }
 

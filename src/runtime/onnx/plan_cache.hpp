@@ -54,7 +54,7 @@ class PlanCache {
   const std::vector<AnyTensor>* adapt(const Run& run, std::vector<AnyTensor>& repaired);
   void make_room();
   [[nodiscard]] std::size_t largest_block_bytes(Location location) const;
-  bool obtain_blocks(const Run& run);
+  void obtain_blocks(const Run& run);
   void release_blocks();
 
   /// The last to have run is first.

@@ -1,7 +1,7 @@
 namespace Tenspan.Tests;
 
 /// <summary>
-/// These need a native library with CUDA, such as that on the simulated device, which has no host ops.
+/// These need a native library with CUDA, such as that on the simulated device.
 /// </summary>
 [Trait("Needs", "Device")]
 public sealed class DeviceTests : LeakChecked
@@ -19,6 +19,17 @@ public sealed class DeviceTests : LeakChecked
         Assert.Equal([28, 64, 64, 154], gram.To(TensorDevice.Cpu).AsSpan());
         Assert.Equal([2, 5], x[.., 1].ToArray());
         Assert.Equal(21, Sum(x).ToScalar());
+    }
+
+    [Fact]
+    public void AModelRunsThere()
+    {
+        using OnnxModel model = OnnxModel.FromBytes(OnnxTests.Doubling);
+        using OnnxSession session = new(model, new OnnxSessionOptions { Device = Gpu, OutputsOnDevice = true });
+        using OnnxResults first = session.Run(OnnxTests.Inputs(1, -2));
+        using OnnxResults second = session.Run(new Dictionary<string, AnyTensor> { ["x"] = first["y"] });
+        Assert.Equal(Gpu, second["y"].Device);
+        Assert.Equal([4, -8], second["y"].As<float>().ToArray());
     }
 
     [Fact]

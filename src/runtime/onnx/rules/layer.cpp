@@ -58,12 +58,7 @@ std::vector<const Node*> absorb_followers(Lowering& node, Layer& layer) {
 Operator holding_weights(std::string_view name, Attributes attributes, std::size_t first,
                          const std::vector<Value>& weights) {
   attributes.set("keep_weights", true);
-  std::vector<AnyTensor> inputs(first);
-  ErasedTensor::relabel(inputs[0], weights[0].dtype(), true);
-  for (const Value& weight : weights) inputs.push_back(weight.any());
-  Operator op = standard_operator(name, attributes);
-  op(inputs);
-  return op;
+  return weights[0].tracer->hand_over(standard_operator(name, attributes), first, weights);
 }
 
 Value run_layer(Lowering& node, Layer layer) {
