@@ -20,7 +20,7 @@ target_compile_options(benchmark_options INTERFACE -O3 ${instruction_flags} -Wal
 target_compile_definitions(benchmark_options INTERFACE NDEBUG)
 target_include_directories(benchmark_options INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}")
 
-file(GLOB harness_sources CONFIGURE_DEPENDS support/*.cpp */rows.cpp)
+file(GLOB harness_sources CONFIGURE_DEPENDS support/*.cpp */rows.cpp onnx/transformer_rows.cpp)
 add_library(benchmark_harness OBJECT ${harness_sources})
 target_link_libraries(benchmark_harness PRIVATE benchmark_options peer_benchmark tenspan::io Threads::Threads)
 
@@ -44,7 +44,7 @@ add_contender(eigen peer_eigen)
 add_contender(xtensor peer_xtensor)
 add_contender(mkl peer_mkl)
 add_contender(openblas peer_openblas)
-add_contender(onnxruntime peer_onnxruntime libraries/onnx_model.cpp)
+add_contender(onnxruntime peer_onnxruntime libraries/onnx_model.cpp onnx/transformer_onnxruntime.cpp)
 # Renamed so that the linker cannot merge it with Tenspan's xsimd, which may be another version.
 target_compile_definitions(contender_xtensor PRIVATE xsimd=xsimd_of_xtensor)
 # GCC 12 warns falsely about code inlined from their headers.
@@ -99,8 +99,8 @@ set_target_properties(tenspan_benchmarks PROPERTIES EXCLUDE_FROM_ALL OFF)
 if(TENSPAN_BENCHMARK_REGISTRY)
   # The registry and its caller get no -m flag. Few element types keep its build short.
   _tenspan_add_runtime(benchmark_runtime "${PROJECT_SOURCE_DIR}/src/runtime" tenspan::compiled
-    TYPES bool int32 int64 float32)
-  add_library(contender_registry OBJECT runtime/registry.cpp onnx/registry.cpp)
+    TYPES bool int8 uint8 int32 int64 float32)
+  add_library(contender_registry OBJECT runtime/registry.cpp onnx/registry.cpp onnx/transformer_registry.cpp)
   target_include_directories(contender_registry PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
   target_link_libraries(contender_registry PRIVATE benchmark_runtime)
   # Linked privately, so that the other files go on using the headers alone.
