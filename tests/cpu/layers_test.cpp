@@ -8,13 +8,15 @@ namespace tenspan_test {
 namespace {
 
 void expect_conv(Random& random, const Sliding& window, int64_t groups, int64_t inputs, int64_t outputs,
-                 const Accuracy& accuracy = {}) {
+                 const Accuracy& accuracy = {}, Real low = -infinite, Real high = infinite) {
   const Array input = random.array(DType::float32, images(1, groups * inputs, window.input), whole_numbers);
   const Array weight = random.array(DType::float32, images(groups * outputs, inputs, window.kernel), whole_numbers);
   const Array bias = random.array(DType::float32, {groups * outputs});
+  const auto activation = low > -infinite ? nn::Activation::clip(double(low), double(high)) : nn::Activation();
   const nn::Conv<float> layer(placed(random, weight), placed(random, bias),
-                              {window.stride, window.before, window.after, window.dilation, groups});
-  const Array expected = convolved(input, weight, bias, window, groups);
+                              {window.stride, window.before, window.after, window.dilation, groups, activation});
+  Array expected = convolved(input, weight, bias, window, groups);
+  for (Value& value : expected.values) value = std::clamp(value.real(), low, high);
   for (const auto& given : {make<float>(input.shape, input.values), channels_last(input)}) {
     const auto result = layer(given);
     EXPECT_TRUE(matches(result, expected, accuracy));
@@ -29,6 +31,19 @@ TEST(LayerKernels, ConvolveFewAndManyChannels) {
     const Sliding window(random, random.between(1, 2), 40);
     expect_conv(random, window, 1, random.between(1, 10), random.between(1, 70));
     expect_conv(random, window, random.between(2, 70), 1, 1);
+  });
+}
+
+TEST(LayerKernels, ClipWhileNeighboursShareTheirLoads) {
+  for_trials("sliding", 12, [](Random& random) {
+    Sliding window(random, 2, 0);
+    window.kernel = {random.between(1, 3), 2 * random.between(1, 3) + 1};
+    window.stride = window.dilation = {1, 1};
+    window.before = window.after = {window.kernel[0] / 2, random.between(0, 3)};
+    window.input = random.one_in(4) ? Integers{2, 700} : Integers{random.between(3, 9), random.between(7, 30)};
+    const Real high = random.one_in(2) ? 6 : infinite;
+    expect_conv(random, window, random.between(8, 40), 1, 1, {}, -2, high);
+    expect_conv(random, window, 1, random.between(1, 3), random.one_in(2) ? 8 : random.between(1, 20), {}, -2, high);
   });
 }
 

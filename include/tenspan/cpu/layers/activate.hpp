@@ -32,6 +32,19 @@ TENSPAN_INLINE void activate_run(const ActivationSetting& activation, T* values,
   if (activation.kind != ActivationKind::none) chosen<ActivationLoop<T>>().run(activation, values, count, rows, stride);
 }
 
+/// The same for one row, with no access past its end.
+template <class T>
+void activate_exactly(const ActivationSetting& activation, T* values, std::int64_t count) {
+  if (activation.kind == ActivationKind::none) return;
+  const std::int64_t whole = count - count % layer_lanes<T>();
+  activate_run(activation, values, whole);
+  if (whole == count) return;
+  alignas(host_alignment) T rest[host_alignment / sizeof(T)] = {};
+  std::copy(values + whole, values + count, rest);
+  activate_run(activation, rest, count - whole);
+  std::copy_n(rest, count - whole, values + whole);
+}
+
 /// The two are apart, or the same.
 template <class T>
 void activate_all(const ActivationSetting& activation, const T* input, T* output, std::int64_t count) {

@@ -82,6 +82,17 @@ class Boxes {
     }
   }
 
+  /// A finer cut, if a few boxes of so many units each would leave some of a team idle.
+  [[nodiscard]] Boxes shared_among(std::int64_t members, std::int64_t units) const {
+    constexpr std::int64_t fewest_outputs = 48;
+    const bool is_even =
+        count() % members == 0 || count() >= 4 * members || (count() < members && units >= 2 * members);
+    if (is_even || rows_ * columns_ < 2 * fewest_outputs) return *this;
+    const Boxes halves(window_, divide_up(rows_, 2),
+                       rows_ > 1 ? columns_ : round_up(divide_up(columns_, 2), fewest_outputs));
+    return halves.shared_among(members, units);
+  }
+
   [[nodiscard]] const Window& window() const { return window_; }
   [[nodiscard]] std::int64_t rows() const { return rows_; }
   [[nodiscard]] std::int64_t columns() const { return columns_; }
@@ -112,13 +123,18 @@ class Boxes {
             std::min(columns_, across.output - column)};
   }
 
+  /// What a tap's number along one axis adds to the staged pixel that it reads.
+  [[nodiscard]] std::int64_t offset_along(int axis, std::int64_t tap) const {
+    if (axis == 0) return run_start(tap, 0, 0);
+    if (axis == 1) return run_start(0, tap % down_.count, 0) + tap / down_.count * down_.shift * pitch();
+    return run_start(0, 0, tap % across_.count) + tap / across_.count * across_.shift;
+  }
+
   /// The staged pixel that a tap reads for a box's first output.
   [[nodiscard]] std::int64_t offset_of(std::int64_t tap) const {
-    const std::int64_t column = tap % window_.axes[2].kernel;
-    const std::int64_t row = tap / window_.axes[2].kernel % window_.axes[1].kernel;
-    const std::int64_t depth = tap / window_.axes[2].kernel / window_.axes[1].kernel;
-    return run_start(depth, row % down_.count, column % across_.count) + row / down_.count * down_.shift * pitch() +
-           column / across_.count * across_.shift;
+    const std::int64_t line = tap / window_.axes[2].kernel;
+    return offset_along(0, line / window_.axes[1].kernel) + offset_along(1, line % window_.axes[1].kernel) +
+           offset_along(2, tap % window_.axes[2].kernel);
   }
 
   /// Whether staging leaves any pixel as it was.
@@ -135,23 +151,44 @@ class Boxes {
   template <class T>
   void stage(const Box& box, const Volume<const T>& input, std::int64_t channel, std::int64_t channels, T* staged,
              std::int64_t channel_stride, std::int64_t pixel_stride) const {
+    if (channels == 0) return;
+    each_run(box, input, channel,
+             [&](std::int64_t first, Planes<const T> source, std::int64_t rows, std::int64_t columns) {
+               copy_planes<T>({staged + first * pixel_stride, channel_stride, pitch() * pixel_stride, pixel_stride},
+                              source, channels, rows, columns);
+             });
+  }
+
+  /// The same, but stages only each pixel's address.
+  template <class T>
+  void locate(const Box& box, const Volume<const T>& input, const T** addresses) const {
+    each_run(box, input, 0, [&](std::int64_t first, Planes<const T> source, std::int64_t rows, std::int64_t columns) {
+      for (std::int64_t row = 0; row < rows; ++row, first += pitch()) {
+        const Strided<const T> line = source.pixels(row);
+        for (std::int64_t column = 0; column < columns; ++column) addresses[first + column] = line.at(column, 0);
+      }
+    });
+  }
+
+ private:
+  /// Calls `visit(first staged pixel, source, rows, columns)` for each block of inputs that is staged as one.
+  template <class T>
+  void each_run(const Box& box, const Volume<const T>& input, std::int64_t channel, const auto& visit) const {
     const auto& [deep, down, across] = window_.axes;
-    for (std::int64_t layer = 0; layer < deep.kernel && channels > 0; ++layer) {
+    for (std::int64_t layer = 0; layer < deep.kernel; ++layer) {
       const std::int64_t depth = deep.position(box.depth, layer);
       for (std::int64_t run = 0; run < down_.count * across_.count && depth >= 0 && depth < deep.input; ++run) {
         const Inside rows(down, box.row, run / across_.count, down_.length);
         const Inside columns(across, box.column, run % across_.count, across_.length);
         if (rows.count <= 0 || columns.count <= 0) continue;
-        const std::int64_t first = run_start(layer, 0, run) + rows.first * pitch() + columns.first;
-        copy_planes<T>({staged + first * pixel_stride, channel_stride, pitch() * pixel_stride, pixel_stride},
-                       {input.at(box.image, channel, depth, rows.position, columns.position), input.channel_stride,
-                        input.strides[1] * down.stride, input.strides[2] * across.stride},
-                       channels, rows.count, columns.count);
+        visit(run_start(layer, 0, run) + rows.first * pitch() + columns.first,
+              Planes<const T>{input.at(box.image, channel, depth, rows.position, columns.position),
+                              input.channel_stride, input.strides[1] * down.stride, input.strides[2] * across.stride},
+              rows.count, columns.count);
       }
     }
   }
 
- private:
   [[nodiscard]] std::int64_t plane() const { return down_.length * pitch(); }
   [[nodiscard]] std::int64_t run_start(std::int64_t layer, std::int64_t row, std::int64_t column) const {
     return ((layer * down_.count + row) * across_.count + column) * plane();
@@ -163,6 +200,21 @@ class Boxes {
   Runs down_;
   Runs across_;
 };
+
+/// Calls `visit(tap, offset)` in order, where the offset is the sum of `offset_along(axis, number)`. It leaves out
+/// the taps that lie before the input for all outputs, or after it.
+void each_live_tap(const Window& window, const auto& offset_along, const auto& visit) {
+  const auto along = [&](int axis, std::int64_t outer_tap, std::int64_t outer_offset, const auto& next) {
+    const WindowAxis& own = window.axes[axis];
+    for (std::int64_t tap = 0; tap < own.kernel && own.position(0, tap) < own.input; ++tap) {
+      if (own.position(own.output - 1, tap) >= 0)
+        next(outer_tap * own.kernel + tap, outer_offset + offset_along(axis, tap));
+    }
+  };
+  along(0, 0, 0, [&](std::int64_t layer, std::int64_t layer_offset) {
+    along(1, layer, layer_offset, [&](std::int64_t line, std::int64_t offset) { along(2, line, offset, visit); });
+  });
+}
 
 /// A box's part of a result, from some channel on.
 template <class T>

@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "tenspan/cpu/layers/depthwise.hpp"
+#include "tenspan/cpu/layers/tap_table.hpp"
 #include "tenspan/cpu/layers/winograd/winograd.hpp"
 
 namespace tenspan::detail::inline TENSPAN_LAYERS {
@@ -45,7 +46,7 @@ class CpuConv {
         panels_(shape.taps() * shape.inputs, shape.outputs),
         weights_(packing_room<T>(op, shape.groups * panels_.size())),
         bias_(packed_bias(op, bias, shape.groups * shape.outputs)),
-        depthwise_panels_(shape.taps(), shape.groups) {
+        outgrows_cache_(2 * panels_.size() * std::int64_t{sizeof(T)} > level2_cache_bytes()) {
     const std::int64_t taps = shape.taps();
     for (std::int64_t part = 0; part < shape.groups * taps; ++part) {
       const T* const first = weight.data() + part / taps * shape.outputs * panels_.depth + part % taps;
@@ -53,8 +54,9 @@ class CpuConv {
                    {first, taps, panels_.depth}, shape.inputs, shape.outputs);
     }
     if (is_depthwise()) {
-      depthwise_weights_ = packing_room<T>(op, depthwise_panels_.size());
-      depthwise_panels_.pack(depthwise_weights_.data(), 0, 0, {weight.data(), 1, taps}, taps, shape.groups);
+      depthwise_weights_ = packing_room<T>(op, taps * odd_lines<T>(shape.groups));
+      copy_matrix<T>({depthwise_weights_.data(), odd_lines<T>(shape.groups), 1}, {weight.data(), 1, taps}, taps,
+                     shape.groups);
     }
     if (may_transform && Winograd<T>::suits(shape, weight.data())) winograd_.emplace(op, shape, weight.data());
   }
@@ -70,10 +72,18 @@ class CpuConv {
       return run_depthwise(call);
     const std::int64_t room = (shape_.inputs == 1 ? 16 << 10 : 128 << 10) / static_cast<std::int64_t>(sizeof(T));
     const Boxes boxes = Boxes::within(call.window, room / std::max<std::int64_t>(shape_.inputs, 1), 4096);
-    return prefers_direct(call, boxes) ? run_direct(call, boxes) : run_implicit(call, boxes);
+    if (prefers_direct(call, boxes)) return run_direct(call, boxes);
+    run_implicit(call, is_large(call.window) ? boxes.shared_among(Team(true).size(), units()) : boxes);
   }
 
  private:
+  /// Some of one group's output channels, from the start of a panel.
+  struct Channels {
+    std::int64_t group;
+    std::int64_t first;
+    std::int64_t end;
+  };
+
   TENSPAN_INLINE static std::int64_t lanes() { return layer_lanes<T>(); }
 
   /// The outputs of a row that the implicit product finishes at once.
@@ -83,9 +93,13 @@ class CpuConv {
     return shape_.inputs == 1 && shape_.outputs == 1 && 2 * shape_.groups >= lanes();
   }
 
+  /// A unit is a panel's output channels of a group.
+  [[nodiscard]] std::int64_t units() const { return shape_.groups * divide_up(shape_.outputs, panels_.width); }
+
+  /// Reading weights that outgrow the cache takes as long as using them for a dozen outputs.
   [[nodiscard]] bool is_large(const Window& window) const {
     return repays_threads(
-        static_cast<double>(window.batch * window.places()) *
+        static_cast<double>(std::max<std::int64_t>(window.batch * window.places(), outgrows_cache_ ? 12 : 1)) *
         static_cast<double>(shape_.groups * panels_.depth * std::max<std::int64_t>(shape_.outputs, 4)));
   }
 
@@ -96,67 +110,84 @@ class CpuConv {
     const std::int64_t direct = shape_.outputs * divide_up(boxes.flat_outputs(), lanes());
     const std::int64_t implicit =
         boxes.rows() * std::max<std::int64_t>(boxes.columns(), 2) * divide_up(shape_.outputs, lanes());
-    return direct * (panels_.depth + (by_pixel ? transposing : 0)) <
-           implicit * (panels_.depth + (by_pixel ? 0 : transposing));
+    // With a single register of channels, each product waits for a load of its own.
+    const std::int64_t quarters = shape_.outputs <= lanes() && call.window.axes[2].stride == 1 ? 5 : 4;
+    return 4 * (direct * (panels_.depth + (by_pixel ? transposing : 0)) + sorting_cost(call, boxes)) <
+           quarters * implicit * (panels_.depth + (by_pixel ? 0 : transposing));
   }
 
-  /// An odd number of cache lines for each channel, so that channels do not compete for one set.
-  static std::int64_t channel_room(const Boxes& boxes) {
-    constexpr std::int64_t line = host_alignment / sizeof(T);
-    return (divide_up(boxes.pixels(), line) | 1) * line;
+  /// What the direct way alone spends on putting a box's inputs in order, in terms.
+  [[nodiscard]] std::int64_t sorting_cost(const ConvCall<T>& call, const Boxes& boxes) const {
+    constexpr std::int64_t transposing = 6;
+    constexpr std::int64_t picking = 48;
+    const std::int64_t registers = shape_.inputs * divide_up(boxes.pixels(), lanes());
+    if (is_channels_last(call.input, shape_.inputs)) return registers * transposing;
+    return call.window.axes[2].stride > 2 && reads_in_place(call) ? registers * picking : 0;
+  }
+
+  static std::int64_t channel_room(const Boxes& boxes) { return odd_lines<T>(boxes.pixels()); }
+
+  /// The columns are whole registers.
+  static void run_activated(TileWork<T>& work, std::int64_t rows, std::int64_t columns, ActivationSetting activation) {
+    work.clipping = Clipping<T>::take(activation);
+    run_tiles(work, rows, columns);
+    if (columns == work.result_stride) columns *= std::exchange(rows, 1);
+    activate_run(activation, work.result, columns, rows, work.result_stride);
   }
 
   void run_depthwise(const ConvCall<T>& call) const {
-    const auto weigh = [&](const ChannelWork<T>& work) {
-      chosen<DepthwiseLoops<T>>().weigh_channels(work, depthwise_panels_, depthwise_weights_.data(), bias_.data());
-      activate_run(call.activation, work.results, work.count * work.width);
-    };
-    Channelwise<T>(call.window, shape_.groups, true).run(call.op, call.input, call.output, T(0), weigh);
+    const auto& loops = chosen<DepthwiseLoops<T>>();
+    const std::int64_t channels = shape_.groups;
+    ChannelFilters<T> filters{depthwise_weights_.data(), shape_.taps(), odd_lines<T>(channels), bias_.data(), channels};
+    if (suits_pixelwise(call.window, channels, call.input, call.output)) {
+      ActivationSetting activation = call.activation;
+      filters.clipping = Clipping<T>::take(activation);
+      return run_pixelwise<T>(call.op, call.window, channels, call.input, call.output, T(0),
+                              [&](const PixelWork<T>& work) {
+                                loops.weigh_pixels(work, filters);
+                                activate_exactly(activation, work.results, work.count * channels);
+                              });
+    }
+    Channelwise<T>(call.window, channels, true)
+        .run(call.op, call.input, call.output, T(0), [&](const ChannelWork<T>& work) {
+          loops.weigh_channels(work, filters);
+          activate_run(call.activation, work.results, work.count * work.width);
+        });
   }
 
-  /// A unit is `block` output channels of a group. Calls `stage(group)` as needed, and `make(group, channel, count)`.
-  void each_unit(std::int64_t first, std::int64_t end, std::int64_t block, const auto& stage, const auto& make) const {
-    const std::int64_t blocks = divide_up(shape_.outputs, block);
-    for (std::int64_t group = first / blocks, unit = first; unit < end; ++group) {
-      stage(group);
-      for (; unit < std::min(end, (group + 1) * blocks); ++unit) {
-        const std::int64_t channel = (unit - group * blocks) * block;
-        make(group, channel, std::min(block, shape_.outputs - channel));
-      }
+  /// Calls `make(group, first channel, end channel)` for some units.
+  void each_group(std::int64_t first, std::int64_t end, const auto& make) const {
+    const std::int64_t panels = divide_up(shape_.outputs, panels_.width);
+    for (std::int64_t group = first / panels; group * panels < end; ++group) {
+      make(group, std::max<std::int64_t>(first - group * panels, 0) * panels_.width,
+           std::min((end - group * panels) * panels_.width, shape_.outputs));
     }
   }
 
   void run_direct(const ConvCall<T>& call, const Boxes& boxes) const {
-    const Workspace<Tap> taps(call.op, shape_.taps());
-    for (std::int64_t tap = 0; tap < shape_.taps(); ++tap)
-      taps.data()[tap] = {tap * shape_.inputs * panels_.width, boxes.offset_of(tap)};
     const std::int64_t channel_stride = channel_room(boxes);
+    TapTable taps(call.op, shape_, {panels_.width, channel_stride});
+    each_live_tap(
+        call.window, [&](int axis, std::int64_t tap) { return boxes.offset_along(axis, tap); },
+        [&](std::int64_t tap, std::int64_t offset) { taps.add({tap * shape_.inputs * panels_.width, offset}); });
     const std::int64_t staged_size = shape_.inputs * channel_stride + lanes();
     const auto body = [&](const Box& box, std::int64_t first, std::int64_t end, T* staged) {
       std::fill_n(staged, staged_size, T(0));
-      const auto stage = [&](std::int64_t group) {
-        if (spares_staging(call, box)) return;
-        boxes.stage(box, call.input, group * shape_.inputs, shape_.inputs, staged, channel_stride, 1);
-      };
       TileWork<T> work = panels_.product({nullptr, 1, panels_.width}, staged, 0, staged + staged_size,
                                          round_up(boxes.flat_outputs(box), lanes()));
-      work.vector_step = channel_stride;
       work.panel_stride = panel_columns<T>();
       work.starts_by_row = true;
-      follow(work, taps.data());
-      each_unit(first, end, panels_.width, stage, [&](std::int64_t group, std::int64_t channel, std::int64_t count) {
-        suits_stencil(call, box) ? make_by_stencil(call, boxes, box, work, group)
-                                 : make_channels(call, boxes, box, work, group, channel, count);
+      taps.guide(work);
+      each_group(first, end, [&](std::int64_t group, std::int64_t channel, std::int64_t channel_end) {
+        if (!spares_staging(call, box))
+          boxes.stage(box, call.input, group * shape_.inputs, shape_.inputs, staged, channel_stride, 1);
+        if (suits_stencil(call, box)) return make_by_stencil(call, boxes, box, work, group);
+        for (; channel < channel_end; channel += panels_.width)
+          make_channels(call, boxes, box, work, group, channel, std::min(panels_.width, channel_end - channel));
       });
     };
-    each_box<T>(call.op, boxes, shape_.groups * divide_up(shape_.outputs, panels_.width), is_large(call.window),
+    each_box<T>(call.op, boxes, units(), is_large(call.window),
                 staged_size + tile_rows * round_up(boxes.flat_outputs(), lanes()), body);
-  }
-
-  void follow(TileWork<T>& work, const Tap* taps) const {
-    work.taps = taps;
-    work.tap_count = shape_.taps();
-    work.depth = shape_.inputs;
   }
 
   /// Makes one panel's channels of a box, a tile's height of them at a time.
@@ -167,7 +198,7 @@ class CpuConv {
     const std::int64_t lines = is_flat ? 1 : box.rows;
     const std::int64_t places = box.rows * box.columns / lines;
     const bool wastes_little =
-        count >= 4 && places >= panel_columns<T>() && 16 * round_up(places, lanes()) <= 17 * boxes.pitch();
+        count >= 4 && places >= 4 * lanes() && 16 * round_up(places, lanes()) <= 17 * boxes.pitch();
     for (std::int64_t done = 0, rows = 0; done < count; done += rows) {
       rows = next_tile_height(count - done);
       const std::int64_t channel = group * shape_.outputs + first + done;
@@ -179,8 +210,7 @@ class CpuConv {
           make_in_place(call, work, line * boxes.pitch(), target.pixels(line).transposed(), rows, places);
         continue;
       }
-      run_tiles(work, rows, work.result_stride);
-      activate_run(call.activation, work.result, rows * work.result_stride);
+      run_activated(work, rows, work.result_stride, call.activation);
       copy_planes<T>(target, {work.result, work.result_stride, boxes.pitch(), 1}, rows, box.rows, box.columns);
     }
   }
@@ -192,13 +222,11 @@ class CpuConv {
     work.result = target.data;
     work.result_stride = target.row_stride;
     work.prefetches = true;
-    run_tiles(work, channels, places - places % lanes());
-    activate_run(call.activation, work.result, places - places % lanes(), channels, work.result_stride);
+    run_activated(work, channels, places - places % lanes(), call.activation);
     if (places % lanes() == 0) return;
     work.vectors += places - lanes();
     work.result += places - lanes();
-    run_tiles(work, channels, lanes());
-    activate_run(call.activation, work.result, lanes(), channels, work.result_stride);
+    run_activated(work, channels, lanes(), call.activation);
   }
 
   [[nodiscard]] bool suits_stencil(const ConvCall<T>& call, const Box& box) const {
@@ -248,14 +276,6 @@ class CpuConv {
            (call.input.channel_stride == 1 || shape_.inputs <= (across.stride > 1 ? 32 : 8));
   }
 
-  /// Where a tap lies in such an input.
-  static std::int64_t offset_in_place(const ConvCall<T>& call, std::int64_t tap) {
-    std::int64_t offset = 0;
-    for (int axis = window_rank - 1; axis >= 0; tap /= call.window.axes[axis--].kernel)
-      offset += call.window.axes[axis].position(0, tap % call.window.axes[axis].kernel) * call.input.strides[axis];
-    return offset;
-  }
-
   static Planes<const T> box_in_place(const ConvCall<T>& call, const Box& box, std::int64_t channel) {
     const auto& [deep, down, across] = call.window.axes;
     return {
@@ -268,56 +288,76 @@ class CpuConv {
     const bool by_pixel = is_channels_last(call.input, shape_.inputs);
     const std::int64_t pixel_stride = by_pixel ? shape_.inputs : 1;
     const std::int64_t channel_stride = by_pixel ? 1 : channel_room(boxes);
-    const std::int64_t staged_size = in_place ? 0 : std::max<std::int64_t>(shape_.inputs, 1) * channel_room(boxes);
-    const Workspace<Tap> taps(call.op, shape_.taps());
-    for (std::int64_t tap = 0; tap < shape_.taps(); ++tap) {
-      taps.data()[tap] = {in_place ? offset_in_place(call, tap) : boxes.offset_of(tap) * pixel_stride,
-                          tap * shape_.inputs * panels_.width};
-    }
+    const std::int64_t staged_size =
+        in_place ? 0 : std::max<std::int64_t>(shape_.inputs, 1) * (by_pixel ? boxes.pixels() : channel_stride);
+    TapTable taps(call.op, shape_, {in_place ? call.input.channel_stride : channel_stride, panels_.width});
+    const auto offset_along = [&](int axis, std::int64_t tap) {
+      return in_place ? call.window.axes[axis].position(0, tap) * call.input.strides[axis]
+                      : boxes.offset_along(axis, tap) * pixel_stride;
+    };
+    each_live_tap(call.window, offset_along, [&](std::int64_t tap, std::int64_t offset) {
+      taps.add({offset, tap * shape_.inputs * panels_.width});
+    });
     const auto body = [&](const Box& box, std::int64_t first, std::int64_t end, T* staged) {
       if (boxes.has_padding(box)) std::fill_n(staged, staged_size, T(0));
-      Planes<const T> source{staged, channel_stride, boxes.pitch() * pixel_stride, pixel_stride};
-      const auto stage = [&](std::int64_t group) {
-        if (in_place) source = box_in_place(call, box, group * shape_.inputs);
+      each_group(first, end, [&](std::int64_t group, std::int64_t channel, std::int64_t channel_end) {
         if (!in_place)
           boxes.stage(box, call.input, group * shape_.inputs, shape_.inputs, staged, channel_stride, pixel_stride);
-      };
-      each_unit(first, end, panels_.width, stage, [&](std::int64_t group, std::int64_t channel, std::int64_t count) {
-        make_pixels(call, box, source, taps.data(), group, channel, count);
+        const Planes<const T> source =
+            in_place ? box_in_place(call, box, group * shape_.inputs)
+                     : Planes<const T>{staged, channel_stride, boxes.pitch() * pixel_stride, pixel_stride};
+        make_pixels(call, box, source, taps, {group, channel, channel_end});
       });
     };
-    each_box<T>(call.op, boxes, shape_.groups * divide_up(shape_.outputs, panels_.width), is_large(call.window),
-                staged_size, body);
+    each_box<T>(call.op, boxes, units(), is_large(call.window), staged_size, body);
   }
 
-  /// Makes one panel's channels of a box, a stretch of a row or a few short rows at a time.
-  void make_pixels(const ConvCall<T>& call, const Box& box, const Planes<const T>& source, const Tap* taps,
-                   std::int64_t group, std::int64_t first, std::int64_t count) const {
-    alignas(host_alignment) T sums[stretch * most_panel_columns<T>];
-    const std::int64_t width = round_up(count, lanes());
-    TileWork<T> work = panels_.product(source.pixels(0), weights_.data() + group * panels_.size(), first, sums, width);
-    work.start = bias_.data() + group * shape_.outputs + first;
-    follow(work, taps);
-    const bool in_place = call.output.channel_stride == 1 && count == width;
-    if (in_place) work.result_stride = call.output.strides[2];
-    const std::int64_t most_rows = std::max<std::int64_t>(stretch / box.columns, 1);
+  /// Makes some channels of a box, a stretch of a row or a few short rows at a time. Tiles run on from row to row.
+  void make_pixels(const ConvCall<T>& call, const Box& box, const Planes<const T>& source, const TapTable& taps,
+                   const Channels& channels) const {
+    const std::int64_t most_columns = divide_up(box.columns, divide_up(box.columns, stretch));
+    const std::int64_t most_rows = divide_up(box.rows, divide_up(box.rows, stretch / most_columns));
+    std::int64_t offsets[stretch];
+    for (std::int64_t row = 0; row < most_rows; ++row) {
+      for (std::int64_t column = 0; column < most_columns; ++column)
+        offsets[row * most_columns + column] = row * source.row_stride + column * source.column_stride;
+    }
+    TileWork<T> work = panels_.product(source.pixels(0), weights_.data(), 0, nullptr, 0);
+    work.row_offsets = offsets;
+    taps.guide(work);
     for (std::int64_t row = 0; row < box.rows; row += most_rows) {
-      for (std::int64_t column = 0; column < box.columns; column += stretch) {
-        const Box part{box.image,
-                       box.depth,
-                       box.row + row,
-                       box.column + column,
-                       std::min(most_rows, box.rows - row),
-                       std::min(stretch, box.columns - column)};
-        const Planes<T> target = planes_of(call.output, part, group * shape_.outputs + first);
-        for (std::int64_t line = 0; line < part.rows; ++line) {
-          work.scalars = source.pixels(row + line).at(column, 0);
-          work.result = in_place ? target.pixels(line).data : sums + line * part.columns * width;
-          run_tiles(work, part.columns, count);
-          activate_run(call.activation, work.result, width, part.columns, work.result_stride);
-        }
-        if (!in_place) copy_planes<T>(target, {sums, 1, part.columns * width, width}, count, part.rows, part.columns);
+      for (std::int64_t column = 0; column < box.columns; column += most_columns) {
+        work.scalars = source.pixels(row).at(column, 0);
+        make_stretch(call,
+                     {box.image, box.depth, box.row + row, box.column + column, std::min(most_rows, box.rows - row),
+                      std::min(most_columns, box.columns - column)},
+                     work, channels);
       }
+    }
+  }
+
+  /// Goes through the channels in blocks whose sums fit the level 1 cache.
+  void make_stretch(const ConvCall<T>& call, const Box& part, TileWork<T>& work, const Channels& channels) const {
+    constexpr std::int64_t block = most_panel_columns<T>;
+    alignas(host_alignment) T sums[stretch * block];
+    const std::int64_t pixels = part.rows * part.columns;
+    // The tiles would wait for weights that come from afar, unless each panel arrives during the one before.
+    work.ahead = work.panel_stride;
+    work.ahead_step =
+        outgrows_cache_ && pixels > tile_rows ? divide_up(panels_.width, divide_up(pixels, tile_rows)) : 0;
+    for (std::int64_t first = channels.first; first < channels.end; first += block) {
+      const std::int64_t count = std::min(block, channels.end - first);
+      const std::int64_t width = round_up(count, lanes());
+      const std::int64_t channel = channels.group * shape_.outputs + first;
+      const Planes<T> target = planes_of(call.output, part, channel);
+      const bool in_place = target.channel_stride == 1 && count == width &&
+                            (part.rows == 1 || target.row_stride == part.columns * target.column_stride);
+      work.vectors = weights_.data() + channels.group * panels_.size() + first * panels_.depth;
+      work.start = bias_.data() + channel;
+      work.result = in_place ? target.data : sums;
+      work.result_stride = in_place ? target.column_stride : width;
+      run_activated(work, pixels, width, call.activation);
+      if (!in_place) copy_planes<T>(target, {sums, 1, part.columns * width, width}, count, part.rows, part.columns);
     }
   }
 
@@ -325,7 +365,7 @@ class CpuConv {
   Panels<T> panels_;
   Tensor<T> weights_;
   Tensor<T> bias_;
-  Panels<T> depthwise_panels_;
+  bool outgrows_cache_;
   Tensor<T> depthwise_weights_;
   std::optional<Winograd<T>> winograd_;
 };

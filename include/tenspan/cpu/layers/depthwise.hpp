@@ -7,7 +7,7 @@
 #include <cstdint>
 
 #include "tenspan/cpu/layers/channelwise.hpp"
-#include "tenspan/cpu/layers/panels.hpp"
+#include "tenspan/cpu/layers/pixelwise.hpp"
 
 namespace tenspan::detail {
 
@@ -27,12 +27,25 @@ struct StencilInput {
   const T* zeros;
 };
 
+/// A row of `channels` weights for each tap, and one of biases. Each is padded to whole registers.
+template <class T>
+struct ChannelFilters {
+  const T* weights;
+  std::int64_t taps;
+  std::int64_t tap_stride;
+  const T* bias;
+  std::int64_t channels;
+  /// Only `weigh_pixels` applies it.
+  Clipping<T> clipping = {};
+};
+
 template <class T>
 struct DepthwiseLoops {
   static constexpr Builds builds = hot_loops<T>;
   void (*stencil)(const StencilInput<T>& input, const T* weights, std::int64_t weight_stride, T bias, Strided<T> result,
                   std::int64_t rows, std::int64_t columns);
-  void (*weigh_channels)(const ChannelWork<T>& work, const Panels<T>& panels, const T* weights, const T* bias);
+  void (*weigh_channels)(const ChannelWork<T>& work, const ChannelFilters<T>& filters);
+  void (*weigh_pixels)(const PixelWork<T>& work, const ChannelFilters<T>& filters);
 };
 
 }  // namespace tenspan::detail

@@ -38,6 +38,13 @@ TENSPAN_INLINE std::int64_t panel_columns() {
 template <class T>
 inline constexpr std::int64_t most_panel_columns = 4 * host_alignment / sizeof(T);
 
+/// Room for so many elements in an odd number of cache lines, so that rows this far apart do not compete for one set.
+template <class T>
+constexpr std::int64_t odd_lines(std::int64_t count) {
+  constexpr std::int64_t line = host_alignment / sizeof(T);
+  return (divide_up(count, line) | 1) * line;
+}
+
 /// `copy_matrix`, with a loop of its own for the short rows that layers meet.
 template <class T>
 TENSPAN_INLINE void copy_plane(Strided<T> target, Strided<const T> source, std::int64_t rows, std::int64_t columns) {

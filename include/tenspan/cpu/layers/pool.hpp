@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "tenspan/cpu/layers/channelwise.hpp"
+#include "tenspan/cpu/layers/pixelwise.hpp"
 #include "tenspan/math/functions.hpp"
 
 namespace tenspan::detail {
@@ -11,6 +12,7 @@ template <class T>
 struct PoolLoops {
   static constexpr Builds builds = hot_loops<T>;
   void (*find_largest)(const ChannelWork<T>& work, std::int64_t taps);
+  void (*find_largest_pixels)(const PixelWork<T>& work);
   void (*add_up)(const ChannelWork<T>& work, std::int64_t taps);
   void (*divide)(const ChannelWork<T>& work, const Boxes& boxes, const T* counts);
 };
@@ -27,6 +29,9 @@ void pool_on_cpu(const char* op, const Window& window, std::int64_t channels, Po
                  const Volume<const T>& input, const Volume<T>& output) {
   using Work = ChannelWork<T>;
   const auto& loops = chosen<PoolLoops<T>>();
+  if (pooling == Pooling::largest && suits_pixelwise(window, channels, input, output))
+    return run_pixelwise<T>(op, window, channels, input, output, -infinity<T>,
+                            [&](const PixelWork<T>& work) { loops.find_largest_pixels(work); });
   const Channelwise<T> driver(window, channels, is_channels_last(input, channels));
   if (pooling == Pooling::largest) {
     return driver.run(op, input, output, -infinity<T>,

@@ -11,6 +11,21 @@ void fold_taps(const ChannelWork<T>& work, std::int64_t taps) {
   }
 }
 
+template <class T>
+struct LargestTap {
+  using V = Batch<T>;
+
+  TENSPAN_INLINE static V start(std::int64_t /*channel*/) { return V(-infinity<T>); }
+  TENSPAN_INLINE static V factor(std::int64_t /*tap*/, std::int64_t /*channel*/) { return V(0); }
+  TENSPAN_INLINE static V add(V kept, V value, V /*factor*/) { return Maximum{}(kept, value); }
+  TENSPAN_INLINE static Clipping<T> clipping() { return {}; }
+};
+
+template <class T>
+void find_largest_pixels(const PixelWork<T>& work) {
+  fold_pixels(work, LargestTap<T>{});
+}
+
 /// Divides sums by their numbers of taps, which are given for each place of each axis, one axis after another.
 template <class T>
 void divide_by_taps(const ChannelWork<T>& work, const Boxes& boxes, const T* counts) {
@@ -36,7 +51,7 @@ void divide_by_taps(const ChannelWork<T>& work, const Boxes& boxes, const T* cou
 
 template <class T>
 constexpr PoolLoops<T> fill(Target /*target*/, PoolLoops<T> /*entry*/) {
-  return {&fold_taps<T, Maximum>, &fold_taps<T, Add>, &divide_by_taps<T>};
+  return {&fold_taps<T, Maximum>, &find_largest_pixels<T>, &fold_taps<T, Add>, &divide_by_taps<T>};
 }
 
 }  // namespace tenspan::detail::TENSPAN_TARGET

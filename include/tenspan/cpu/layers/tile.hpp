@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "tenspan/core/shape.hpp"
+#include "tenspan/cpu/layers/clipping.hpp"
 #include "tenspan/cpu/product/loops.hpp"
 
 namespace tenspan::detail {
@@ -41,6 +42,9 @@ struct TileWork {
   std::int64_t ahead_step = 0;
   /// Whether the result is too large to be in the cache already.
   bool prefetches = false;
+  /// If not null, where each row's scalars start, in place of `row_stride`.
+  const std::int64_t* row_offsets = nullptr;
+  Clipping<T> clipping = {};
 };
 
 inline constexpr Tap single_tap{0, 0};

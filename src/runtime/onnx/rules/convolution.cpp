@@ -1,4 +1,5 @@
 #include "layer.hpp"
+#include "tenspan/runtime/registry.hpp"
 #include "window.hpp"
 
 namespace tenspan::detail::runner {
@@ -15,8 +16,11 @@ NodeWindow window_of_weight(const Lowering& node) {
 }
 
 /// The kernels work on whole registers of channels if those are last, and else on registers of neighbouring places.
+/// A single register of channels makes long sums more slowly, but saves the next layer more than short ones lose.
 Axes result_order(const Lowering& node, std::int64_t channels) {
-  constexpr std::int64_t fewest_channels = 16;
+  constexpr std::int64_t most_terms = 256;
+  static const bool has_wide_registers = operator_instruction_set() == "AVX-512";
+  const std::int64_t fewest_channels = !has_wide_registers && node[1].size() / most_terms <= channels ? 8 : 16;
   return channels >= fewest_channels ? channels_last(node[0].rank()) : Axes();
 }
 

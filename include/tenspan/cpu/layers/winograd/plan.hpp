@@ -68,8 +68,8 @@ struct WinogradPlan : WinogradPoints {
       : boxes(cut(window)),
         channels(padded_channels),
         staged_size(boxes.pixels() * std::max(channels, width)),
-        value_stride(apart(tiles() * channels)),
-        product_stride(apart(tiles() * width)) {}
+        value_stride(odd_lines<T>(tiles() * channels)),
+        product_stride(odd_lines<T>(tiles() * width)) {}
 
   static Boxes cut(const Window& window) {
     constexpr std::int64_t most_tiles = 24;
@@ -77,12 +77,6 @@ struct WinogradPlan : WinogradPoints {
     const std::int64_t across = even(divide_up(window.axes[2].output, outputs), most_tiles);
     const std::int64_t down = even(divide_up(window.axes[1].output, outputs), most_tiles / across);
     return {window, down * outputs, across * outputs};
-  }
-
-  /// An odd number of cache lines, so that a tile's 36 values do not compete for one set.
-  static std::int64_t apart(std::int64_t count) {
-    constexpr std::int64_t line = host_alignment / sizeof(T);
-    return (divide_up(count, line) | 1) * line;
   }
 
   [[nodiscard]] std::int64_t tiles() const { return boxes.rows() * boxes.columns() / outputs / outputs; }
