@@ -1,5 +1,9 @@
 #include "table.hpp"
 
+#if !TENSPAN_CUDA_KERNELS
+#include "chain.hpp"
+#endif
+
 namespace tenspan::detail::inline TENSPAN_BUILD::standard {
 
 namespace {
@@ -67,6 +71,14 @@ void add_arithmetic(const Table& table) {
   add_binary_arithmetic(table);
   add_bounds(table);
   add_unary_arithmetic(table);
+#if !TENSPAN_CUDA_KERNELS
+  table.add<set_of<float, double>>(
+      "Chain(inputs...; steps: string) -> y",
+      "The first input through steps such as 'Sub Div Exp', in one pass. `Add`, `Sub`, `SubFrom`, `Mul`, "
+      "`Div`, `DivInto`, `Max` and `Min` take the next input, of the first's shape or of one "
+      "element; `Neg`, `Square`, `Sqrt`, `Exp` and `Log` take none.",
+      [](const auto& in) { return Links(in).result(); });
+#endif
 }
 
 }  // namespace tenspan::detail::inline TENSPAN_BUILD::standard

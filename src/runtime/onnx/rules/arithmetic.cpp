@@ -1,11 +1,14 @@
 #include <limits>
 
-#include "../lowering.hpp"
+#include "chain.hpp"
 
 namespace tenspan::detail::runner {
 namespace {
 
 Value same_unary(Lowering& node) { return node[0].map(node.type()); }
+
+/// For the operators that are steps of a chain.
+Value chained_unary(Lowering& node) { return Chain(node, node[0]).then(node.type()).then_followers(node).result(); }
 
 /// Before opset 7, the second operand broadcasts only on request, and may start at any axis of the first.
 Value second_operand(const Lowering& node) {
@@ -19,13 +22,24 @@ Value second_operand(const Lowering& node) {
 
 Value old_binary(Lowering& node) { return node[0].with(node.type(), second_operand(node)); }
 
+/// The chain starts from the operand that is likelier to have the result's shape and to vary.
+Value chained_binary(Lowering& node) {
+  const Value& left = node[0];
+  const Value right = second_operand(node);
+  const bool turns = is_real_float(left.dtype()) && left.dtype() == right.dtype() && !right.is_fixed() &&
+                     (left.is_fixed() || left.size() == 1) && left.size() <= right.size();
+  Chain chain(node, turns ? right : left);
+  turns ? chain.then_from(node.type(), left) : chain.then(node.type(), right);
+  return chain.then_followers(node).result();
+}
+
 Value same_binary(Lowering& node) { return node[0].with(node.type(), node[1], node.node().attributes); }
 
 Value raised(Lowering& node) {
   const Value& base = node[0];
   const Value exponent = second_operand(node);
   if (exponent.is_fixed() && exponent.size() == 1 && exponent.rank() <= base.rank() && exponent.real() == 2)
-    return base.map("Square");
+    return Chain(node, base).then("Square").then_followers(node).result();
   const bool widens =
       base.dtype() != exponent.dtype() && (is_real_float(base.dtype()) || is_real_float(exponent.dtype()));
   const DType common = widens ? DType::float64 : base.dtype();
@@ -81,11 +95,11 @@ Rules arithmetic_rules() {
       {7, "Cos(x) -> y", same_unary},
       {9, "Cosh(x) -> y", same_unary},
       {9, "Erf(x) -> y", same_unary},
-      {6, "Exp(x) -> y", same_unary},
+      {6, "Exp(x) -> y", chained_unary},
       {6, "Floor(x) -> y", same_unary},
       {9, "IsNaN(x) -> y", same_unary},
-      {6, "Log(x) -> y", same_unary},
-      {6, "Neg(x) -> y", same_unary},
+      {6, "Log(x) -> y", chained_unary},
+      {6, "Neg(x) -> y", chained_unary},
       {1, "Not(x) -> y", same_unary},
       {6, "Reciprocal(x) -> y", same_unary},
       {6, "Relu(x) -> y", same_unary},
@@ -94,13 +108,13 @@ Rules arithmetic_rules() {
       {9, "Sign(x) -> y", same_unary},
       {7, "Sin(x) -> y", same_unary},
       {9, "Sinh(x) -> y", same_unary},
-      {6, "Sqrt(x) -> y", same_unary},
+      {6, "Sqrt(x) -> y", chained_unary},
       {7, "Tan(x) -> y", same_unary},
       {6, "Tanh(x) -> y", same_unary},
-      {6, "Add(a, b; axis?: int, broadcast?: int) -> y", old_binary, old_flags},
-      {6, "Sub(a, b; axis?: int, broadcast?: int) -> y", old_binary, old_flags},
-      {6, "Mul(a, b; axis?: int, broadcast?: int) -> y", old_binary, old_flags},
-      {6, "Div(a, b; axis?: int, broadcast?: int) -> y", old_binary, old_flags},
+      {6, "Add(a, b; axis?: int, broadcast?: int) -> y", chained_binary, old_flags},
+      {6, "Sub(a, b; axis?: int, broadcast?: int) -> y", chained_binary, old_flags},
+      {6, "Mul(a, b; axis?: int, broadcast?: int) -> y", chained_binary, old_flags},
+      {6, "Div(a, b; axis?: int, broadcast?: int) -> y", chained_binary, old_flags},
       {1, "And(a, b; axis?: int, broadcast?: int) -> y", old_binary, old_flags},
       {1, "Or(a, b; axis?: int, broadcast?: int) -> y", old_binary, old_flags},
       {1, "Xor(a, b; axis?: int, broadcast?: int) -> y", old_binary, old_flags},

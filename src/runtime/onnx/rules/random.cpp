@@ -1,4 +1,4 @@
-#include "../lowering.hpp"
+#include "chain.hpp"
 
 namespace tenspan::detail::runner {
 namespace {
@@ -31,9 +31,9 @@ Value drawn_classes(Lowering& node) {
   const Value logits = node[0].cast(working_type(node[0].dtype()));
   if (logits.rank() != 2) fail<ShapeError>("the input has shape {}, not (batch, classes)", logits.shape());
   const Shape shape{logits.extent(0), node.integer("sample_size"), logits.extent(1)};
-  const Value noise =
-      draw_from(node, "RandomUniform", {{"low", 1e-30}}, shape, logits.dtype()).map("Log").map("Neg").map("Log");
-  return (logits.unsqueeze(1) - noise).apply("ArgMax", {{"axis", 2}, {"keepdims", 0}}).cast(node.dtype("dtype"));
+  Chain noise(node, draw_from(node, "RandomUniform", {{"low", 1e-30}}, shape, logits.dtype()));
+  const Value scores = noise.then("Log").then("Neg").then("Log").then_from("Sub", logits.unsqueeze(1)).result();
+  return scores.apply("ArgMax", {{"axis", 2}, {"keepdims", 0}}).cast(node.dtype("dtype"));
 }
 
 /// Opsets 7 to 11 have no way to ask for training. Before opset 10, the mask has the data's type.
