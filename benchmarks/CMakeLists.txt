@@ -62,8 +62,7 @@ endfunction()
 #
 # Races one build of Tenspan against the peers. Its files are linked first, so that it runs its own inline functions.
 function(add_race program folder kernels optimization)
-  file(GLOB sources CONFIGURE_DEPENDS */tenspan.cpp)
-  add_executable(${program} EXCLUDE_FROM_ALL ${sources})
+  add_executable(${program} EXCLUDE_FROM_ALL ${tenspan_sources})
   target_include_directories(${program} PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
   target_compile_options(${program} PRIVATE ${optimization} ${ARGN} -Wall -Wextra)
   target_link_libraries(${program} PRIVATE ${kernels} tenspan::io tenspan::interop benchmark_harness ${contenders})
@@ -87,6 +86,7 @@ xtensor_flags=${xtensor_flags}
 ")
 endfunction()
 
+file(GLOB tenspan_sources CONFIGURE_DEPENDS */tenspan.cpp)
 if(instruction_flags)
   list(APPEND instruction_flags -DTENSPAN_NO_DISPATCH)
 endif()
@@ -105,4 +105,8 @@ if(TENSPAN_BENCHMARK_REGISTRY)
   target_link_libraries(contender_registry PRIVATE benchmark_runtime)
   # Linked privately, so that the other files go on using the headers alone.
   target_link_libraries(tenspan_benchmarks PRIVATE contender_registry)
+
+  set(tenspan_sources onnx/alone.cpp)
+  set(contenders contender_onnxruntime contender_registry)
+  add_race(tenspan_benchmarks_onnx onnx tenspan::compiled "-O2;-DNDEBUG")
 endif()

@@ -35,7 +35,32 @@ class Runner {
   ts::NamedTensors outputs_;
 };
 
-const Forms registration("Tenspan", model_forms<Runner>());
+class BatchRunner {
+ public:
+  explicit BatchRunner(const Problem& problem) : model_(ts::onnx::Model::load(problem.file)), session_(model_) {
+    for (std::int64_t batch = 1; batch <= largest_batch; ++batch) {
+      ts::NamedTensors& named = inputs_.emplace_back();
+      for (std::size_t index = 0; index < problem.inputs.size(); ++index) {
+        const Extents shape = at_batch(problem.inputs[index].shape(), batch);
+        named[model_.inputs()[index].name] = ts::wrap(problem.inputs[index].data(), ts::Shape(std::span(shape)));
+      }
+    }
+  }
+
+  void run(std::int64_t batch) { outputs_ = session_.run(inputs_[static_cast<std::size_t>(batch - 1)]); }
+
+  void deliver(const std::string& compared, const Buffer& output) const {
+    ts::operators().resolve("Clone").call_into({outputs_.at(compared)}, view(output));
+  }
+
+ private:
+  ts::onnx::Model model_;
+  ts::onnx::Session session_;
+  std::vector<ts::NamedTensors> inputs_;
+  ts::NamedTensors outputs_;
+};
+
+const Forms registration("Tenspan", model_forms<Runner, BatchRunner>());
 
 }  // namespace
 }  // namespace bench

@@ -34,6 +34,7 @@ def _parse_arguments() -> argparse.Namespace:
     parser.add_argument("build_directory", type=Path)
     parser.add_argument("--filter", default="")
     parser.add_argument("--chart", type=Path)
+    parser.add_argument("--groups", type=lambda names: names.split(","))
     parser.add_argument("--without", default="")
     for flag in ("--extra", "--sweep", "--quick", "--list", "--memory"):
         parser.add_argument(flag, action="store_true")
@@ -45,6 +46,7 @@ def _choose_rows(settings: Settings, arguments: argparse.Namespace) -> list[str]
     names = [name for name in names if arguments.extra or not name.startswith("extra/")]
     if not arguments.sweep and (arguments.filter or not arguments.quick):
         names.append(COMPILE_TIME)
+    names = [name for name in names if not arguments.groups or name.split("/")[0] in arguments.groups]
     chosen = [name for name in names if re.search(arguments.filter, name)]
     if not chosen:
         sys.exit(f"bench: no row matches '{arguments.filter}'; --list shows the names, and --extra adds more")

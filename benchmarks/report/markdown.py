@@ -67,6 +67,14 @@ def _speed_ups(rows: list[Row]) -> Iterator[str]:
                     yield _summary(chosen)
 
 
+def _changing_batches(rows: list[Row]) -> Iterator[str]:
+    orders = {row.name: row for row in rows if row.group == "batches"}
+    if len(orders) == 2 and (peer := orders["random"].peer):
+        ours, theirs = (ratio(orders["random"].of(name), orders["repeated"].of(name)) for name in (OURS, peer.library))
+        yield "## The cost of a changing batch"
+        yield f"Random batches take {_figure(ours)} of the time of repeated ones; in {peer.library}, {_figure(theirs)}."
+
+
 def _whole_yardstick(rows: list[Row]) -> Iterator[str]:
     chosen = {description: yardstick(rows, sizes) for sizes, description in SIZES.items()}
     if lines := [f"- At {description}. {_summary(part)}" for description, part in chosen.items() if part]:
@@ -135,6 +143,6 @@ def render(results: Results) -> str:
     """The whole report. The figures that matter most come last, where a terminal leaves them in view."""
     versions = [f"{library} {version}" for library, version in results.versions.items()]
     parts = ["# Benchmarks", "\n".join(f"- {fact}" for fact in (results.processor, results.compiler, *versions))]
-    parts += [*_all_times(results), *_speed_ups(results.rows), *_sweep(results.rows)]
+    parts += [*_all_times(results), *_speed_ups(results.rows), *_changing_batches(results.rows), *_sweep(results.rows)]
     parts += [*_other_figures(results.rows), *_whole_yardstick(results.rows)]
     return "\n\n".join([*parts, *errors_section(results)])

@@ -9,7 +9,7 @@ from .results import Entry, Results, Row
 
 def list_rows(program: str) -> list[str]:
     """The names of all rows, as group/case/sizes."""
-    return subprocess.run([program, "--list"], check=True, stdout=subprocess.PIPE, text=True).stdout.split()
+    return subprocess.run([program, "--list"], check=True, stdout=subprocess.PIPE, text=True).stdout.splitlines()
 
 
 def measure_rows(program: str, names: list[str], repetitions: int, seconds_each: float, results: Results) -> None:
