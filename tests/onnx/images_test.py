@@ -4,7 +4,9 @@ import unittest
 
 import numpy as np
 from graphs import RANDOM, expect_agreement, expect_graph_agrees, model_of, node, normal, varied
+from handles import call, wrap
 from runner import Session, expect_close
+from shim import RefusalError
 
 NUMBERS = {name: np.float32(value) for name, value in {"zero": 0, "three": 3, "six": 6, "half": 0.5}.items()}
 
@@ -84,9 +86,20 @@ class Chains(unittest.TestCase):
         runs = [{"v0": normal(batch, 9)} for batch in (1, 5, 1, 20_000)]
         expect_agreement(model_of(nodes, runs[0], NUMBERS | {"row": normal(9) / 2}, f"v{len(kinds)}"), *runs)
 
+    def test_the_operator_takes_any_view_and_checks_its_steps(self):
+        x, z = normal(9, 14)[::-1, ::2], np.broadcast_to(normal(7), (9, 7))
+        found = call("Chain", wrap(x), wrap(z), wrap(np.array(3, np.float32)), steps="SubFrom Square DivInto")
+        expect_close(found.array(), 3 / (z - x) ** 2)
+        mistakes = {"": "no step ''", "Add Cos": "no step 'Cos'", "Neg": "1 inputs", "Add Mul": "3 inputs"}
+        for steps, message in (mistakes | {17 * "Neg ": "more than 16"}).items():
+            with self.assertRaisesRegex(RefusalError, message):
+                call("Chain", wrap(x), wrap(z), steps=steps)
+        with self.assertRaisesRegex(RefusalError, r"has shape \(7,\)"):
+            call("Chain", wrap(x), wrap(z[0]), steps="Add")
+
     def test_a_later_step_fails_in_its_own_name(self):
         inputs = {"x": normal(2, 3), "z": normal(4)}
-        with self.assertRaisesRegex(Exception, "Mul"):
+        with self.assertRaisesRegex(RefusalError, "Mul"):
             Session(model_of([node("Neg", "x", "a"), node("Mul", "a,z")], inputs)).run(inputs)
 
 
