@@ -87,7 +87,7 @@ void run_resize(const char* op, const TensorSpan<const T, S>& source, const Tens
 /// What `resize_axes` leaves of bytes, rounded and held within their range.
 struct RoundToByte {
   TENSPAN_HOST_DEVICE void operator()(std::int64_t index) const {
-    bytes[index] = static_cast<std::uint8_t>(nearest_byte(values[index]));
+    bytes[index] = static_cast<std::uint8_t>(nearest_whole(smaller(255.0F, larger(0.0F, values[index]))));
   }
 
   const float* values;

@@ -1,11 +1,5 @@
 namespace tenspan::detail::TENSPAN_TARGET {
 
-/// The nearest whole number from 0 to 255.
-template <class V>
-TENSPAN_ANYWHERE V nearest_byte(V value) {
-  return nearest_whole(smaller(V(255), larger(V(0), value)));
-}
-
 /// One byte of each word. Below the exponent of 2^23, its bits count in ones.
 template <int Byte, class Words>
 TENSPAN_INLINE auto byte_as_float(Words words) {
@@ -52,7 +46,7 @@ template <class T>
 void round_to_bytes(const T* values, std::uint8_t* bytes, std::int64_t count) {
   using V = Batch<T, widest_lanes<T> / register_lanes<T>>;
   for (std::int64_t at = 0; at < count; at += V::size) {
-    const Lanes rounded(nearest_byte(load<V>(values + at)));
+    const Lanes rounded(nearest_whole(smaller(V(255), larger(V(0), load<V>(values + at)))));
     for (int lane = 0; lane < V::size; ++lane) bytes[at + lane] = static_cast<std::uint8_t>(rounded.values[lane]);
   }
 }

@@ -160,7 +160,7 @@ Rule making_collection(Rule rule) {
 
 }  // namespace
 
-const Value& as_tensor(const Value& value) {
+Value as_tensor(const Value& value) {
   if (value.collection != nullptr) fail<TypeError>("a value is a sequence or an optional, where a tensor is needed");
   return value;
 }

@@ -16,7 +16,7 @@ inline Rule taking_collections(Rule rule) {
 }
 
 /// The value itself. Throws TypeError if it is a sequence or an optional.
-const Value& as_tensor(const Value& value);
+Value as_tensor(const Value& value);
 
 /// Throws TypeError unless the items are tensors of one element type.
 Value sequence_of(Tracer& tracer, const std::vector<Value>& items);

@@ -108,7 +108,7 @@ Value counted_grams(Lowering& node) {
     for (const std::int64_t column : grams_in_row(node, rows.at(0, row).integers(), columns))
       places.push_back(row * width + column);
   }
-  const Value counts =
+  Value counts =
       tracer
           .call("ScatterElements", {blank, tracer.integers(places), blank.scalar(1).expand(std::ssize(places))},
                 {{"reduction", node.text("mode") == "IDF" ? "none" : "add"}})

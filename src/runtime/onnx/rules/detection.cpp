@@ -12,8 +12,10 @@ Value kept_boxes(Lowering& node) {
                       {"iou_threshold", node.has(3) ? node[3].real() : 0.0},
                       {"centered", node.integer("center_point_box")}};
   if (node.has(4)) settings.set("score_threshold", node[4].real());
+  // The kernel's own memory grows with its operands, so a broadcast one is spelled out, under the run's limit.
   const auto operand = [](Value value) {
     value.base = nullptr;
+    if (may_overlap_itself(value.tensor.layout)) value = value.apply("Clone");
     return value.cast(working_type(value.dtype()));
   };
   return node.tracer().run(standard_operator("NonMaxSuppression", settings), {operand(node[0]), operand(node[1])},

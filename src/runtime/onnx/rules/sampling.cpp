@@ -171,10 +171,9 @@ Value unpooled(Lowering& node) {
         window.stride[axis] - window.before[axis] - window.after[axis];
   }
   const Value blank = x.scalar(0).expand({checked_size("output", shape)});
-  const Value filled =
-      node.tracer()
-          .call("ScatterElements", {blank, node[1].as_indices().reshape({x.size()}), x.reshape({x.size()})})
-          .reshape(shape);
+  Value filled = node.tracer()
+                     .call("ScatterElements", {blank, node[1].as_indices().reshape({x.size()}), x.reshape({x.size()})})
+                     .reshape(shape);
   if (!node.has(2)) return filled;
   const Shape stated = node[2].integers();
   if (!std::ranges::equal(stated, shape, std::greater_equal<>()))

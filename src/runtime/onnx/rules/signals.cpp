@@ -51,7 +51,7 @@ Value transformed_signal(const Value& signal, std::int64_t axis, std::int64_t le
     return values.cast(complex).apply("Irfft", settings).unsqueeze(-1);
   }
   const bool is_halved = is_real && !inverse;
-  const Value spectrum = pairs_from_complex(values.apply(is_halved ? "Rfft" : inverse ? "Ifft" : "Fft", settings));
+  Value spectrum = pairs_from_complex(values.apply(is_halved ? "Rfft" : inverse ? "Ifft" : "Fft", settings));
   if (one_sided) return spectrum.slice(axis, 0, length / 2 + 1);
   if (!is_halved) return spectrum;
   const Value mirrored = spectrum.slice(axis, (length - 1) / 2, 0, -1);
