@@ -14,6 +14,8 @@ from shim import DTYPES, RefusalError
 CASES = Path(onnx.__file__).parent / "backend/test/data"
 MANUAL = (Path(__file__).parents[2] / "docs/onnx.md").read_text()
 RANDOM = {"Bernoulli", "RandomUniformLike"}
+# Their expected bytes wrap round where the operator's text saturates. quantised_test.py holds them against ONNX Runtime.
+MISTAKEN = {f"test_qlinearmatmul_{rank}_int8_{scales}" for rank in ("2D", "3D") for scales in ("float16", "float32")}
 
 
 def operators_listed_under(heading):
@@ -52,9 +54,9 @@ def draws_numbers(case, model):
     return operators_of(model) & RANDOM or ("training_dropout" in case.name and "zero_ratio" not in case.name)
 
 
-def check_case(case, model, optimize):
+def check_case(case, model, optimize, **options):
     settings = json.loads((case / "data.json").read_text()) if (case / "data.json").exists() else {}
-    session = Session(case / "model.onnx", optimize)
+    session = Session(case / "model.onnx", optimize, **options)
     for folder in sorted(case.glob("test_data_set_*")):
         given = tensors_in(folder, "input")
         # The second run repeats the plan of the first, on other memory.
@@ -77,6 +79,8 @@ class Conformance(unittest.TestCase):
                 if missing or not has_our_types(model):
                     self.assertRaisesRegex(RefusalError, "not supported", Session, case / "model.onnx")
                     continue
+                if case.name in MISTAKEN:
+                    continue
                 check_case(case, model, optimize=True)
                 check_case(case, model, optimize=False)
                 passed += 1
@@ -84,7 +88,7 @@ class Conformance(unittest.TestCase):
         return passed
 
     def test_nodes(self):
-        self.assertGreaterEqual(self.passing_cases("node"), 1100)
+        self.assertGreaterEqual(self.passing_cases("node"), 1400)
 
     def test_converted_from_pytorch(self):
         self.assertEqual(self.passing_cases("pytorch-converted"), 82)

@@ -23,7 +23,7 @@ class Refusals(unittest.TestCase):
 
     def test_all_that_is_unsupported_is_listed_at_once(self):
         nodes = [
-            node("Det", "x", "a", name="first"),
+            node("StringNormalizer", "x", "a", name="first"),
             node("Pad", "x", "b", name="second", mode="mirror"),
             node("Relu", "x", "c", colour=1),
             node("Cast", "x", "d", to=onnx.TensorProto.STRING),
@@ -34,13 +34,13 @@ class Refusals(unittest.TestCase):
             node(
                 "If",
                 "x",
-                then_branch=graph([node("DFT", "x", "deep")], outputs="deep"),
+                then_branch=graph([node("StringSplit", "x", "deep")], outputs="deep"),
                 else_branch=graph([], outputs="x"),
             ),
         ]
         self.expect_refusal(
             model_of(nodes, INPUTS, opset=17),
-            "node 'first' (Det, opset 17): the operator",
+            "node 'first' (StringNormalizer, opset 17): the operator",
             "node 'second' (Pad, opset 17): mode = mirror",
             "the attribute 'colour'",
             "the element type string",
@@ -48,7 +48,7 @@ class Refusals(unittest.TestCase):
             "only opsets 18 to 26",
             "lacks the attribute 'axis'",
             "lacks the input 'b'",
-            "node 'deep' (DFT",
+            "node 'deep' (StringSplit",
         )
         self.expect_refusal(model_of([node("Relu", "x")], INPUTS, opset=27), "only opsets 6 to 26")
 

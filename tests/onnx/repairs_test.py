@@ -62,24 +62,28 @@ def random_node(choose, source, other, y):
     )
 
 
+def check_random_graph(seed, **options):
+    chance, names, nodes = random.Random(seed), ["a", "b", "c"], []
+    for number in range(14):
+        nodes += random_node(chance.choice, chance.choice(names[-5:]), chance.choice(names), f"v{number}")
+        names.append(f"v{number}")
+    inputs = {name: normal(2, 4) for name in "abc"}
+    model = model_of(nodes, inputs, WEIGHTS, ",".join(chance.sample(names[3:], 3)))
+    planned, plain = Session(model, **options), Session(model, optimize=False)
+    for run in range(12):
+        rows = {name: len(value) for name, value in inputs.items()} | {
+            chance.choice("ab"): chance.randint(1, 4)
+        }
+        inputs = {name: normal(count, 4)[:: chance.choice([1, 1, 1, -1])] for name, count in rows.items()}
+        expected = plain.run(inputs)
+        for name, found in planned.run(inputs).items():
+            expect_close(found, expected[name], label=f"seed {seed}, run {run}, {name}")
+
+
 class Repairs(unittest.TestCase):
     def test_random_graphs_at_random_shapes(self):
         for seed in range(150):
-            chance, names, nodes = random.Random(seed), ["a", "b", "c"], []
-            for number in range(14):
-                nodes += random_node(chance.choice, chance.choice(names[-5:]), chance.choice(names), f"v{number}")
-                names.append(f"v{number}")
-            inputs = {name: normal(2, 4) for name in "abc"}
-            model = model_of(nodes, inputs, WEIGHTS, ",".join(chance.sample(names[3:], 3)))
-            planned, plain = Session(model), Session(model, optimize=False)
-            for run in range(12):
-                rows = {name: len(value) for name, value in inputs.items()} | {
-                    chance.choice("ab"): chance.randint(1, 4)
-                }
-                inputs = {name: normal(count, 4)[:: chance.choice([1, 1, 1, -1])] for name, count in rows.items()}
-                expected = plain.run(inputs)
-                for name, found in planned.run(inputs).items():
-                    expect_close(found, expected[name], label=f"seed {seed}, run {run}, {name}")
+            check_random_graph(seed)
 
     def test_only_what_sees_the_new_shape_is_traced(self):
         """Arithmetic on shapes runs only while it is traced, so the profile shows which nodes were."""

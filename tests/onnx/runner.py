@@ -8,7 +8,6 @@ from functools import partial
 import numpy as np
 from shim import TensorList, check, copied, library, wrapped
 
-ON_DEVICE = "TENSPAN_TEST_ON_DEVICE" in os.environ
 PORT_VISITOR = ctypes.CFUNCTYPE(None, c_void_p, c_char_p, c_int32, c_void_p, c_int64)
 PROFILE_VISITOR = ctypes.CFUNCTYPE(None, c_void_p, c_char_p, c_char_p, ctypes.c_double)
 
@@ -27,7 +26,6 @@ class Session:
     """Takes a path, or a model of the onnx package."""
 
     def __init__(self, source, optimize=True, **options):
-        options.setdefault("on_cuda", ON_DEVICE)
         self.handle, self.model = c_void_p(), c_void_p()
         if isinstance(source, os.PathLike):
             check(library.tenspan_load_model(os.fsencode(source), optimize, byref(self.model)))

@@ -57,6 +57,9 @@ std::vector<Value> Walk::run(const Graph& graph, const std::vector<Value>& input
   std::vector<Value> outputs;
   outputs.reserve(graph.outputs.size());
   for (const Slot slot : graph.outputs) outputs.push_back(value_of(slot));
+  for (const Slot slot : graph.outputs) {
+    if (!std::ranges::binary_search(graph.captures, slot)) values_.erase(slot);
+  }
   return outputs;
 }
 

@@ -1,3 +1,4 @@
+#include <chrono>
 #include <tenspan/autodiff.hpp>
 #include <tenspan/onnx.hpp>
 #include <tenspan/onnx/group.hpp>
@@ -28,11 +29,24 @@ void carried_state(ts::onnx::Model model, ts::onnx::Session& session, ts::NamedT
   // sample docs/onnx.md 2
 }
 
-void fine_tuning(ts::onnx::Model model, ts::onnx::Session& session, ts::Tensor<float> image,
-                 ts::Tensor<std::int64_t> label) {
+void cache(ts::onnx::Model model, ts::onnx::Session& session, ts::Tensor<std::int64_t> ids, ts::Tensor<std::int64_t> mask,
+           ts::Tensor<std::int64_t> positions) {
   // sample docs/onnx.md 3
 }
 
-void groups(ts::OperatorLibrary& library) {
+void server(ts::onnx::Model model, ts::NamedTensors inputs) {
   // sample docs/onnx.md 4
+}
+
+void on_a_gpu(ts::onnx::Model model, ts::NamedTensors inputs) {
+  // sample docs/onnx.md 5
+}
+
+void fine_tuning(ts::onnx::Model model, ts::onnx::Session& session, ts::Tensor<float> image,
+                 ts::Tensor<std::int64_t> label) {
+  // sample docs/onnx.md 6
+}
+
+void groups(ts::OperatorLibrary& library) {
+  // sample docs/onnx.md 7
 }

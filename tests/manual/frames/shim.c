@@ -7,5 +7,5 @@ void tensors(void) {
 }
 
 void models(TenspanTensorHandle* observations) {
-  // sample docs/onnx.md 5
+  // sample docs/onnx.md 8
 }

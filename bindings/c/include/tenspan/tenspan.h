@@ -24,7 +24,7 @@ extern "C" {
 // The library
 
 /// Rises whenever a function is added. None is ever removed or changed.
-#define TENSPAN_API_VERSION 4
+#define TENSPAN_API_VERSION 5
 
 /// The `TENSPAN_API_VERSION` of the library that is loaded, which a program needs to be no less than its own.
 TENSPAN_API int32_t tenspan_api_version(void);

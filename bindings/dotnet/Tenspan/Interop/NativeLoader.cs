@@ -8,7 +8,7 @@ namespace Tenspan.Interop;
 internal static unsafe class NativeLoader
 {
     private const string PathVariable = "TENSPAN_NATIVE_LIBRARY";
-    private const int RequiredApiVersion = 4;
+    private const int RequiredApiVersion = 5;
 
     private static readonly Lock Gate = new();
     private static nint loaded;

@@ -51,8 +51,8 @@ static class Fragments
         // sample docs/solvers.md 7
     }
 
-    static void Models(Floats observations, Floats memory)
+    static void Models(Floats observations, Floats memory, CancellationToken cancellationToken)
     {
-        // sample docs/onnx.md 6
+        // sample docs/onnx.md 9
     }
 }

@@ -1,0 +1,42 @@
+"""Sessions on the simulated device. Its build has CUDA kernels for only four element types."""
+
+import os
+import unittest
+
+import onnx
+from benchmarks.onnx.transformer_models import TINY_DECODER, Decoder, export_decoder, greedy_tokens
+from conformance_test import CASES, COVERED, check_case, has_our_types, operators_of
+from decoder_test import PROMPT, generated
+from repairs_test import check_random_graph
+from runner import KeyValueCache, Session
+
+TYPES = {onnx.TensorProto.BOOL, onnx.TensorProto.INT32, onnx.TensorProto.INT64, onnx.TensorProto.FLOAT}
+STEP = int(os.environ.get("TENSPAN_CASE_STEP", "7"))
+
+
+def suits_the_build(model):
+    types = {port.type.tensor_type.elem_type for port in [*model.graph.input, *model.graph.output]}
+    return has_our_types(model) and operators_of(model) <= COVERED and types <= TYPES
+
+
+class OnTheDevice(unittest.TestCase):
+    def test_node_cases(self):
+        models = ((case, onnx.load(case / "model.onnx")) for case in sorted((CASES / "node").iterdir())[::STEP])
+        chosen = [(case, model) for case, model in models if suits_the_build(model)]
+        self.assertGreater(len(chosen), 1000 // STEP)
+        for case, model in chosen:
+            with self.subTest(case.name):
+                check_case(case, model, optimize=True, on_cuda=True)
+
+    def test_repairs(self):
+        for seed in range(15):
+            check_random_graph(seed, on_cuda=True)
+
+    def test_a_decoder(self):
+        decoder = Decoder(TINY_DECODER, 0)
+        cache = KeyValueCache(Session(export_decoder(decoder), on_cuda=True))
+        self.assertEqual(generated(cache.step, [PROMPT], 10), [greedy_tokens(decoder, PROMPT, 10)[0]])
+
+
+if __name__ == "__main__":
+    unittest.main()
