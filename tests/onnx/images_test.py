@@ -49,6 +49,10 @@ class Layers(unittest.TestCase):
         for nodes in [*forms("three", 1 / 6), *forms("half", 0.2)]:
             for outputs in ("y", "y,a"):
                 expect_graph_agrees(nodes, {"x": 4 * normal(3, 7)}, NUMBERS, outputs=outputs, opset=13)
+        # The one node is 0 where its parts would multiply 0 by infinity.
+        inputs = {"x": np.float32([-np.inf])}
+        for nodes in forms("three", 1 / 6):
+            self.assertEqual(Session(model_of(nodes, inputs, NUMBERS, opset=13)).run(inputs)["y"], 0)
 
 
 class Chains(unittest.TestCase):

@@ -2,6 +2,7 @@
 
 // A call as the tables' functions see it: typed tensors, and attributes in the forms that the ops take.
 
+#include <algorithm>
 #include <cstdint>
 #include <initializer_list>
 #include <optional>
@@ -74,11 +75,11 @@ class Arguments {
   /// The position of an attribute's text among the choices.
   [[nodiscard, gnu::noinline]] int choice(std::string_view key, std::initializer_list<std::string_view> choices) const {
     const std::string& given = attribute(key).text();
+    const auto* const found = std::find(choices.begin(), choices.end(), given);
+    if (found != choices.end()) return static_cast<int>(found - choices.begin());
     Message listed;
-    for (const std::string_view& option : choices) {
-      if (option == given) return static_cast<int>(&option - choices.begin());
+    for (const std::string_view& option : choices)
       listed.add_filled(&option == choices.begin() ? "'{}'" : ", '{}'", option);
-    }
     fail<ValueError>("{}: the attribute '{}' is '{}', not one of {}", name(), key, given, listed.text());
   }
 

@@ -29,7 +29,8 @@ class BlockHeap {
     if (best == gaps_->end()) return {};
     // The entry is made now, since giving back must not allocate.
     Gaps::node_type part = entry_for(best->first + best->second - rounded, rounded);
-    if ((best->second -= rounded) == 0) gaps_->erase(best);
+    best->second -= rounded;
+    if (best->second == 0) gaps_->erase(best);
     const std::byte* const data = static_cast<const std::byte*>(block_.data()) + part.key();
     return Memory::foreign(data, bytes, [gaps = gaps_, block = block_, part = std::move(part)]() mutable {
       give_back(*gaps, std::move(part));

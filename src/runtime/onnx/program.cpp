@@ -97,6 +97,7 @@ void Program::optimize(const Registry& registry) {
     fuse_quantised_groups(*this, graph);
     fuse_transformer_patterns(*this, graph);
     join_swishes(graph);
+    join_hard_swishes(*this, graph);
   });
 }
 

@@ -102,6 +102,9 @@ void fuse_transformer_patterns(Program& program, Graph& graph);
 /// Makes one Swish node of each `x * Sigmoid(x)`.
 void join_swishes(Graph& graph);
 
+/// Makes one HardSwish node of each that an exporter has spelled out.
+void join_hard_swishes(const Program& program, Graph& graph);
+
 /// Offers the main graph's nodes to the registry's group operators, and replaces the groups that they accept.
 void offer_groups(const Program& program, Graph& graph, const Registry& registry);
 

@@ -117,6 +117,13 @@ Value concatenate(const std::vector<Value>& parts, std::int64_t axis) {
   const std::int64_t along = first.axis(axis);
   if (parts.size() == 1) return first;
   if (std::optional<Value> grown = first.tracer->grow_in_place(parts, along)) return std::move(*grown);
+  const auto repeats_first = [&](const Value& part) {
+    return part.tensor.data == first.tensor.data && part.place.buffer == first.place.buffer &&
+           part.base == first.base && part.dtype() == first.dtype() && part.shape() == first.shape() &&
+           part.tensor.layout.strides() == first.tensor.layout.strides();
+  };
+  if (first.extent(along) == 1 && std::ranges::all_of(parts, repeats_first))
+    return first.expand(first.shape().with(along, std::ssize(parts)));
   return first.tracer->call("Concat", parts, {{"axis", along}}, memory_order(parts));
 }
 
