@@ -71,9 +71,7 @@ def check_random_graph(seed, **options):
     model = model_of(nodes, inputs, WEIGHTS, ",".join(chance.sample(names[3:], 3)))
     planned, plain = Session(model, **options), Session(model, optimize=False)
     for run in range(12):
-        rows = {name: len(value) for name, value in inputs.items()} | {
-            chance.choice("ab"): chance.randint(1, 4)
-        }
+        rows = {name: len(value) for name, value in inputs.items()} | {chance.choice("ab"): chance.randint(1, 4)}
         inputs = {name: normal(count, 4)[:: chance.choice([1, 1, 1, -1])] for name, count in rows.items()}
         expected = plain.run(inputs)
         for name, found in planned.run(inputs).items():

@@ -1,7 +1,6 @@
 #include "chain.hpp"
 
 #include <algorithm>
-#include <functional>
 #include <string>
 
 namespace tenspan::detail::runner {
@@ -14,12 +13,9 @@ bool broadcast_together(const Shape& left, const Shape& right) {
   return true;
 }
 
-/// A value that a later node reads, or nothing if it is not known yet. A loop's body may still hold the last round's.
+/// A value that a later node reads, or nothing if it is not known yet.
 Value value_if_known(const Lowering& node, Slot slot) {
-  const std::vector<Node>& main = node.walk().program.graph().nodes;
-  const bool is_in_main =
-      !std::less()(&node.node(), main.data()) && std::less()(&node.node(), main.data() + main.size());
-  return is_in_main && node.walk().has_value(slot) ? node.walk().value_of(slot) : node.constant(slot);
+  return node.walk().has_value(slot) ? node.walk().value_of(slot) : Value();
 }
 
 }  // namespace
