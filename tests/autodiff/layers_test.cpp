@@ -100,7 +100,14 @@ TEST(LayerGradients, OfAttention) {
   EXPECT_GRADIENTS(shapes, together({nn::attention(x[0], x[1], x[2], {.causal = true}),
                                      nn::attention(x[0], x[1], x[2], seen, {.scale = 0.3}),
                                      nn::attention(x[0], x[1], x[2], x[3], {.causal = true}),
+                                     nn::attention(x[0], x[1], x[2], {.causal = true, .past = 2}),
                                      nn::attention(x[0], x[1], x[2], x[3].slice(0))}));
+}
+
+TEST(LayerGradients, OfRotary) {
+  const Shapes shapes{{2, 2, 5}, {2, 2}, {2, 2}};
+  EXPECT_GRADIENTS(shapes, together({nn::rotary(x[0], x[1], x[2]), nn::rotary(x[0], x[1], x[2], {.interleaved = true}),
+                                     nn::rotary(x[0], x[1], x[2], {.width = 2})}));
 }
 
 TEST(LayerGradients, OfAttentionPassOverHiddenNaN) {

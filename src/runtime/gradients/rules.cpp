@@ -4,6 +4,7 @@
 
 #include "../kernels/options.hpp"
 #include "tenspan/autodiff/rules/fourier.hpp"
+#include "tenspan/autodiff/rules/layers/rotary.hpp"
 #include "tenspan/autodiff/rules/linalg.hpp"
 #include "tenspan/autodiff/rules/losses.hpp"
 #include "value.hpp"
@@ -226,6 +227,8 @@ void add_products(RuleTable& table) {
     if (dot_is_matmul(in.shape(0), in.shape(1))) return node_of(MatmulRule{});
     return node_of(EinsumRule::of_dot(in.shape(0), in.shape(1)));
   });
+  table.add({"Rotary"},
+            [](const Arguments& in) { return RotaryRule{{in.flag("interleaved"), in.optional_integer("width")}}; });
   table.add<OuterRule>({"Outer"});
   table.add({"Gemm"}, [](const Arguments& in) {
     return GemmRule{{}, in.real("alpha"), in.real("beta"), {in.flag("transA"), in.flag("transB")}};

@@ -74,7 +74,7 @@ inline std::vector<std::int64_t> lengths_in(const Arguments& in, std::int64_t in
 }
 
 inline nn::AttentionOptions attention_options(const Arguments& in) {
-  return {in.flag("causal"), in.optional_real("scale")};
+  return {in.flag("causal"), in.optional_real("scale"), in.integer("past"), in.flag("nan_if_blind")};
 }
 
 inline nn::RecurrentOptions recurrent_options(const Arguments& in) {

@@ -105,8 +105,10 @@ void add_layers(const Table& table) {
   table.add<real_floats>("Activate(x; activation: string, alpha?: float, beta?: float) -> y", "`nn::activate`",
                          [](const auto& in) { return nn::activate(in.span(0), activation_of(in), in.out()); });
   table.add<real_floats>("PRelu(x, slope) -> y", "`nn::prelu`", TENSPAN_BINARY(nn::prelu));
-  table.add<real_floats>("Attention(query, key, value, mask?: any; causal: int = 0, scale?: float) -> output",
-                         "`nn::attention`", [](const auto& in) { return attended(in); });
+  table.add<real_floats>(
+      "Attention(query, key, value, mask?: any; causal: int = 0, scale?: float, past: int = 0, "
+      "nan_if_blind: int = 0) -> output",
+      "`nn::attention`", [](const auto& in) { return attended(in); });
 }
 
 }  // namespace tenspan::detail::inline TENSPAN_BUILD::standard

@@ -11,7 +11,9 @@
 #include "tenspan/autodiff/rules/layers/norm.hpp"
 #include "tenspan/autodiff/rules/layers/pool.hpp"
 #include "tenspan/autodiff/rules/layers/resize.hpp"
+#include "tenspan/autodiff/rules/layers/rotary.hpp"
 #include "tenspan/nn/batch_statistics.hpp"
+#include "tenspan/nn/rotary.hpp"
 
 namespace tenspan {
 namespace detail::autodiff::inline TENSPAN_BUILD {
@@ -146,6 +148,14 @@ auto attention(const Query& query, const Key& key, const Value& value, const Mas
   using namespace detail::autodiff;
   const auto result = attention(plain(query), span_beside<Query>(key), span_beside<Query>(value), plain(mask), options);
   return record("attention", AttentionRule{{}, options}, result, query, key, value, mask);
+}
+
+template <class A, class Cosines, class Sines>
+  requires detail::autodiff::Recorded<A, Cosines, Sines>
+auto rotary(const A& input, const Cosines& cosines, const Sines& sines, const RotaryOptions& options = {}) {
+  using namespace detail::autodiff;
+  const auto result = rotary(plain(input), span_beside<A>(cosines), span_beside<A>(sines), options);
+  return record("rotary", RotaryRule{options}, result, input, cosines, sines);
 }
 
 }  // namespace nn::inline TENSPAN_BUILD

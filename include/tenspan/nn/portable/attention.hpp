@@ -33,7 +33,7 @@ struct WeighScore : OnRealFloats {
 };
 
 struct ShareOfWeights : OnRealFloats {
-  TENSPAN_CALL(V, V weighted, V sum) { return weighted / larger(V(1), sum); }
+  TENSPAN_CALL(V, V weighted, V sum, V least) { return weighted / larger(least, sum); }
 };
 
 /// Adds up again, without the hidden keys, each weighted sum that is not finite: 0 times a hidden NaN is still NaN.
@@ -89,7 +89,7 @@ void attend_to_queries(const char* op, const AttentionCall<T, S>& call, std::int
   const TensorSpan<T, S>& scores = all_scores.span();
   multiply_matrices(op, own(call.query), call.key.transpose(-1, -2), into(scores));
   each_index_kernel(typename S::backend{}, device, scores.size(),
-                    ScaleScore<T>{scores.data(), first, end - first, keys, call.scale, call.causal});
+                    ScaleScore<T>{scores.data(), call.past + first, end - first, keys, call.scale, call.causal});
   if (call.terms.rank() > 1) apply(op, AddMaskTerm{}, into(scores), scores, own(call.terms));
   if (call.seen.rank() > 1) apply_typed<T, S, T, bool>(op, HideUnseen<T>{}, into(scores), scores, own(call.seen));
   tenspan::max(scores, {-1}, keepdims, into(totals.span()));
@@ -99,7 +99,7 @@ void attend_to_queries(const char* op, const AttentionCall<T, S>& call, std::int
   if (call.may_hide())
     each_index_kernel(typename S::backend{}, device, output.size(),
                       LeaveOutHidden<T>(weighted.span(), scores.data(), call.value));
-  apply(op, ShareOfWeights{}, into(output), weighted.span(), totals.span());
+  apply(op, ShareOfWeights{}, into(output), weighted.span(), totals.span(), T(call.nan_if_blind ? 0 : 1));
 }
 
 /// A part of the queries at a time, so that the scores take bounded memory.

@@ -51,6 +51,7 @@ struct AttentionHeads {
   Value of_terms;
   T scale;
   bool causal;
+  std::int64_t past;
 
  private:
   template <class Matrices>
@@ -65,7 +66,7 @@ struct AttentionHeads {
 
   void run_block(std::int64_t first, std::int64_t end, const DenseIn<bool, S>& future) const {
     const Range rows = range(first, end);
-    const Range keys = range(0, causal ? end : key.extent(-2));
+    const Range keys = range(0, causal ? past + end : key.extent(-2));
     const Value queries = query.slice_axis(-2, rows) * scale;
     const Value slopes = gradient.slice_axis(-2, rows);
     const Value chances = chances_of(matmul(queries, key.slice_axis(-2, keys).transpose(-1, -2)), first, future);
@@ -87,7 +88,7 @@ struct AttentionHeads {
     if (terms.rank() > 1) where(own(terms) == -infinity<T>, -infinity<T>, scores + own(terms), into(scores));
     if (seen.rank() > 1) where(own(seen), scores, -infinity<T>, into(scores));
     if (causal) {
-      const Value recent = scores.slice_axis(-1, range(first, {}));
+      const Value recent = scores.slice_axis(-1, range(past + first, {}));
       where(future.slice(range(0, recent.extent(-2)), range(0, recent.extent(-1))), -infinity<T>, recent, into(recent));
     }
     if (terms.rank() > 1 || seen.rank() > 1)
@@ -135,6 +136,7 @@ struct AttentionRule : Reading<everything> {
     all.scale = static_cast<T>(
         options.scale.value_or(1 / std::sqrt(static_cast<double>(std::max<std::int64_t>(key.extent(-1), 1)))));
     all.causal = options.causal;
+    all.past = std::min(options.past, key.extent(-2));
     return all;
   }
 
