@@ -66,6 +66,8 @@ struct Graph {
   std::vector<onnx::Port> output_ports;
   /// The values of outer graphs that it uses.
   std::vector<Slot> captures;
+  /// Set if it holds the nodes that a fused one stands for: the weights whose elements the fusion relied on.
+  std::optional<std::vector<Initializer>> premises;
 
   /// For each value that just one node reads, and that once, the node.
   std::unordered_map<Slot, const Node*> sole_readers;

@@ -1,6 +1,6 @@
 #include <map>
 
-#include "../lowering.hpp"
+#include "fused.hpp"
 
 namespace tenspan::detail::runner {
 namespace {
@@ -41,8 +41,13 @@ Value elu_of(const Value& x, double alpha) { return x.map("Activate", {{"activat
 /// `x * share`, for a share that is 0 at an infinity, where the plain product would be NaN.
 Value gated(const Value& x, const Value& share) { return where(share.with("Equal", x.scalar(0)), share, x * share); }
 
-Value swish(Lowering& node) {
-  return node.real("alpha") == 1 ? activated(node) : gated(node[0], (node[0] * node.real("alpha")).map("Sigmoid"));
+Value sigmoid_gated(Lowering& node) { return gated(node[0], (node[0] * node.real("alpha")).map("Sigmoid")); }
+
+Value swish(Lowering& node) { return node.real("alpha") == 1 ? activated(node) : sigmoid_gated(node); }
+
+Value biased_gelu(Lowering& node) {
+  const Value sum = node.has(1) ? node[0] + node[1] : node[0];
+  return sum.map("Activate", {{"activation", node.type() == "FastGelu" ? "gelu_tanh" : "gelu"}});
 }
 
 Value celu(Lowering& node) {
@@ -97,7 +102,8 @@ std::optional<Attributes> as_activation(const Node& node, const Lowering& contex
   if (node.is("Clip")) return as_clip(node, context);
   const auto name = names.find(node.type);
   if (name == names.end() || (node.is("Swish") && node.attributes.at("alpha").real() != 1)) return {};
-  if (node.is("Gelu"))
+  if (node.domain == "tenspan" && !premises_hold(node, context)) return {};
+  if (node.type == "Gelu" && node.domain != "com.microsoft")
     return Attributes{{"activation", node.attributes.at("approximate").text() == "tanh" ? "gelu_tanh" : "gelu"}};
   Attributes settings = node.attributes;
   settings.set("activation", name->second);
@@ -121,6 +127,10 @@ Rules activation_rules() {
       {10, "ThresholdedRelu(x; alpha: float = 1) -> y", thresholded},
       {9, "Shrink(x; bias: float = 0, lambd: float = 0.5) -> y", shrunk},
       {6, "PRelu(x, slope) -> y", parametric_relu},
+      {1, "com.microsoft.Gelu(x) -> y", biased_gelu},
+      {1, "com.microsoft.BiasGelu(x, bias) -> y", biased_gelu},
+      {1, "com.microsoft.FastGelu(x, bias?) -> y", biased_gelu},
+      {1, "com.microsoft.QuickGelu(x; alpha: float = 1.702) -> y", sigmoid_gated},
   };
 }
 

@@ -37,6 +37,17 @@ Value general_product(Lowering& node) {
   return (adds ? scaled + (node[2].cast(working) * node.real("beta")).expand(scaled.shape()) : scaled).cast(dtype);
 }
 
+/// With `transBatch`, the first axis is the last but one.
+Value fused_operand(const Lowering& node, std::size_t input, std::string_view side) {
+  Value x = node[input];
+  if (node.flag(fill_in("transBatch{}", side))) x = x.move(0, -2);
+  return node.flag(fill_in("trans{}", side)) && x.rank() > 1 ? x.swap(-2, -1) : x;
+}
+
+Value scaled_product(Lowering& node) {
+  return node.tracer().call("MatMul", {fused_operand(node, 0, "A"), fused_operand(node, 1, "B")}) * node.real("alpha");
+}
+
 }  // namespace
 
 // Opset 6 asks for `broadcast` before it broadcasts Gemm's bias, but exporters of its day left that out.
@@ -51,6 +62,10 @@ Rules matrix_rules() {
        [](Lowering& node) {
          return node[0].cast(working_type(node[0].dtype())).apply("LinalgDet").cast(node[0].dtype());
        }},
+      {1,
+       "com.microsoft.FusedMatMul(a, b; alpha: float = 1, transA: int = 0, transB: int = 0, transBatchA: int = 0, "
+       "transBatchB: int = 0) -> y",
+       scaled_product},
   };
 }
 

@@ -1,3 +1,4 @@
+#include "fused.hpp"
 #include "layer.hpp"
 #include "window.hpp"
 
@@ -61,31 +62,77 @@ Value group_normalised(Lowering& node) {
   return by_channel(node, "GroupNormalization", {node[0], spread(node[1]), spread(node[2])}, {{"groups", groups}});
 }
 
-/// Whether the registry's operator can apply these weights itself.
-bool are_plain_weights(const Lowering& node, std::int64_t first) {
-  const Shape shape = node[0].shape().part(first, node[0].rank());
-  const auto fits = [&](std::size_t input) {
-    return node[input].shape() == shape && node[input].dtype() == node[0].dtype();
-  };
-  return fits(1) && (!node.has(2) || fits(2));
+Value inverse_deviation(const Value& variance, double epsilon) {
+  return (variance + epsilon).map("Sqrt").map("Reciprocal");
+}
+
+/// Gives the mean and the inverse of the deviation as the second and the third output.
+void set_statistics(Lowering& node, const Value& x, std::int64_t first, DType stashed) {
+  if (!node.wants(1) && !node.wants(2)) return;
+  const Moments own(x.cast(working_type(x.dtype())), axes_between(first, x.rank()));
+  node.set(1, own.mean.cast(stashed));
+  node.set(2, inverse_deviation(own.variance(), node.real("epsilon")).cast(stashed));
+}
+
+/// The same for the inverse of the root of the mean square, as any output.
+void set_inverse_root(Lowering& node, std::size_t output, const Value& x, std::int64_t first) {
+  if (!node.wants(output)) return;
+  const Value squares = x.cast(working_type(x.dtype())).map("Square");
+  const Value mean = squares.reduce("ReduceMean", axes_between(first, x.rank()));
+  node.set(output, inverse_deviation(mean, node.real("epsilon")).cast(DType::float32));
+}
+
+/// The weights must broadcast to the input's shape.
+Value with_weights(const RowNorm& norm, const Value& x, const Value& weight, const Value& bias) {
+  if (norm.takes(x, weight, bias)) return norm(x, weight, bias);
+  const Value scaled = norm(x).cast(weight.dtype()) * weight.expand(x.shape());
+  return bias.is_given() ? scaled + bias.expand(x.shape()) : scaled;
 }
 
 Value layer_normalised(Lowering& node) {
   const Value& x = node[0];
-  const std::int64_t first = x.axis(node.integer("axis"));
-  const Attributes settings{{"epsilon", node.real("epsilon")}};
-  if (node.wants(1) || node.wants(2)) {
-    const DType stashed = *dtype_for(node.integer("stash_type"));
-    const Moments own(x.cast(working_type(x.dtype())), axes_between(first, x.rank()));
-    node.set(1, own.mean.cast(stashed));
-    node.set(2, (own.variance() + node.real("epsilon")).map("Sqrt").map("Reciprocal").cast(stashed));
+  const RowNorm norm{x.axis(node.integer("axis")), node.real("epsilon"), node.type() == "LayerNormalization"};
+  if (norm.centres) set_statistics(node, x, norm.first_axis, *dtype_for(node.integer("stash_type")));
+  if (!norm.centres) set_inverse_root(node, 1, x, norm.first_axis);
+  return with_weights(norm, x, node[1], node[2]);
+}
+
+Value skip_normalised(Lowering& node) {
+  const bool centres = node.type() == "SkipLayerNormalization";
+  const Value& term = node[centres ? 4 : 3];
+  Value sum = node[0] + node[1].expand(node[0].shape());
+  if (term.is_given()) sum = sum + term.expand(sum.shape());
+  node.set(3, sum);
+  const RowNorm norm{sum.axis(-1), node.real("epsilon"), centres};
+  if (centres) set_statistics(node, sum, norm.first_axis, DType::float32);
+  if (!centres) set_inverse_root(node, 2, sum, norm.first_axis);
+  return with_weights(norm, sum, node[2], centres ? node[3] : Value());
+}
+
+const char* unless_mean_is_unwanted(const Node& node) {
+  return has_slot(node.outputs, 1) ? "the output 'mean'" : nullptr;
+}
+
+const char* unless_embeddings_are_whole(const Node& node) {
+  for (const std::size_t input : {2, 3, 5, 6}) {
+    if (!has_slot(node.inputs, input)) return "it lacks an embedding, 'gamma' or 'beta'";
   }
-  if (are_plain_weights(node, first))
-    return node.tracer().call(node.type(), node.has(2) ? node.all() : std::vector{x, node[1]}, settings);
-  const Value ones = x.scalar(1).expand(x.shape().part(first, x.rank()));
-  const Value scaled =
-      node.tracer().call(node.type(), {x, ones}, settings).cast(node[1].dtype()) * node[1].expand(x.shape());
-  return node.has(2) ? scaled + node[2].expand(x.shape()) : scaled;
+  return has_slot(node.inputs, 1) != has_slot(node.inputs, 4) ? "only one of the segments' ids and embeddings"
+                                                              : nullptr;
+}
+
+Value embedded_and_normalised(Lowering& node) {
+  const Value& ids = node[0];
+  if (ids.rank() != 2) fail<ShapeError>("the ids have shape {}, not (batch, length)", ids.shape());
+  const Value positions = node.has(8) ? node[8] : node.tracer().counting(ids.extent(1));
+  Value sum = node[2].gather(ids, 0) + node[3].gather(positions, 0);
+  if (node.has(1)) sum = sum + node[4].gather(node[1], 0);
+  if (node.wants(1)) {
+    const Value seen = node.has(7) ? node[7].with("Equal", node[7].scalar(1)) : ids.scalar(0).expand(ids.shape());
+    node.set(1, seen.cast(DType::int32).reduce("ReduceSum", {1}).squeeze(1));
+  }
+  node.set(2, sum);
+  return RowNorm{sum.axis(-1), node.real("epsilon"), true}(sum, node[5], node[6]);
 }
 
 /// A line of zeros stays so.
@@ -116,6 +163,19 @@ Value locally_normalised(Lowering& node) {
 
 }  // namespace
 
+bool RowNorm::takes(const Value& x, const Value& weight, const Value& bias) const {
+  const Shape shape = x.shape().part(first_axis, x.rank());
+  const auto fits = [&](const Value& given) { return given.shape() == shape && given.dtype() == x.dtype(); };
+  return weight.is_given() && fits(weight) && (!bias.is_given() || (centres && fits(bias)));
+}
+
+Value RowNorm::operator()(const Value& x, const Value& weight, const Value& bias) const {
+  const Value factors = weight.is_given() ? weight : x.scalar(1).expand(x.shape().part(first_axis, x.rank()));
+  const Attributes settings{{"epsilon", epsilon}};
+  if (centres) return x.tracer->call("LayerNormalization", {x, factors, bias}, settings);
+  return x.tracer->call("RMSNormalization", {x, factors}, settings);
+}
+
 bool is_training(const Node& node) {
   return node.opset < 7 ? node.attributes.at("is_test").integer() == 0
                         : node.attributes.at("training_mode").integer() != 0;
@@ -138,6 +198,23 @@ Rules normalisation_rules() {
        layer_normalised, "stash_type=1|10|16"},
       {23, "RMSNormalization(x, scale; axis: int = -1, epsilon: float = 1e-5, stash_type: int = 1) -> y",
        layer_normalised, "stash_type=1|10|16"},
+      {1,
+       "SimplifiedLayerNormalization(x, scale; axis: int = -1, epsilon: float = 1e-5, stash_type: int = 1) -> y, "
+       "inverse",
+       layer_normalised, "stash_type=1|10|16"},
+      {1,
+       "com.microsoft.SkipLayerNormalization(x, skip, gamma, beta?, bias?; epsilon: float = 1e-12) -> y, mean, "
+       "inverse, "
+       "sum",
+       skip_normalised},
+      {1,
+       "com.microsoft.SkipSimplifiedLayerNormalization(x, skip, gamma, bias?; epsilon: float = 1e-12) -> y, mean, "
+       "inverse, sum",
+       skip_normalised, "", unless_mean_is_unwanted},
+      {1,
+       "com.microsoft.EmbedLayerNormalization(ids, segment_ids?, words?, positions?, segments?, gamma?, beta?, mask?, "
+       "position_ids?; epsilon: float = 1e-12, mask_index_type: int = 1) -> y, mask_index, sum",
+       embedded_and_normalised, "mask_index_type=0|1", unless_embeddings_are_whole},
       {1, "LpNormalization(x; axis: int = -1, p: int = 2) -> y", unit_length, "p=1|2"},
       {9, "MeanVarianceNormalization(x; axes: ints = [0, 2, 3]) -> y", standardised},
       {1, "LRN(x; alpha: float = 0.0001, beta: float = 0.75, bias: float = 1, size: int) -> y", locally_normalised},
