@@ -10,12 +10,13 @@ import warnings
 import numpy as np
 import onnx
 import torch
-from benchmarks.onnx import transformer_models as models
 from graphs import RANDOM, expect_agreement, model_of, node, normal, varied
 from runner import Session, expect_close
 from shim import RefusalError
 from torch import nn
 from training_test import expect_slopes, set_weights
+
+from benchmarks.onnx import transformer_models as models
 
 SPELLED_OUT = {"Softmax", "Erf", "Tanh", "ReduceMean", "Neg"}
 LOWEST = np.finfo(np.float32).min
@@ -82,11 +83,22 @@ class Exports(unittest.TestCase):
         sdpa = nn.functional.scaled_dot_product_attention
         seen = RANDOM.random((2, 1, 5, 7)) < 0.7
         seen[..., 0] = True
+
+        def as_distilbert(q, k, v, m):
+            scores = q / 3 @ k.transpose(2, 3)
+            return scores.masked_fill((~m).expand_as(scores), float(LOWEST)).softmax(-1) @ v
+
+        def as_gpt2(q, k, v, m, terms):
+            scores = q @ k.transpose(2, 3) / torch.full([], v.size(-1) ** 0.5)
+            return (torch.where(m, scores.to(q.dtype), float(LOWEST)) + terms).softmax(-1).type(v.dtype) @ v
+
         heads = {"q": normal(2, 3, 5, 8), "k": normal(2, 3, 7, 8), "v": normal(2, 3, 7, 4)}
         for function, mask in (
             (sdpa, {}),
             (lambda q, k, v: sdpa(q, k, v, is_causal=True, scale=0.3), {}),
             (sdpa, {"m": seen}),
+            (as_distilbert, {"m": seen}),
+            (as_gpt2, {"m": seen, "terms": normal(2, 1, 1, 7)}),
             (sdpa, {"m": normal(2, 1, 1, 7)}),
             (lambda q, k, v, m: (m + q @ k.transpose(2, 3) / math.sqrt(8)).softmax(-1) @ v, {"m": normal(2, 3, 5, 7)}),
             (lambda q, k, v, m: (q @ k.transpose(2, 3) * 0.2).masked_fill(~m, -math.inf).softmax(3) @ v, {"m": seen}),

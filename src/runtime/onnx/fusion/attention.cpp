@@ -106,19 +106,26 @@ class AttentionMatch {
   }
 
   const Node* product_before_terms(Slot scores) {
-    if (const Node* const where = own(scores, "Where")) {
-      const bool hides = matcher_.is_constant(where->inputs[1]);
-      // Adding so large a number leaves nothing of a score. It can stand for a lesser filler that no terms are added
-      // to.
-      constexpr double absorbing = -1e38;
-      const std::optional<double> filler = matcher_.number(where->inputs[hides ? 1 : 2]);
-      if (!filler || !(*filler <= (fused_.inputs[3] == left_out ? -1e9 : absorbing))) return nullptr;
-      fused_.inputs[4] = where->inputs[0];
-      fused_.attributes.set("condition_hides", hides);
-      fused_.attributes.set("filler", std::min(*filler, absorbing));
-      scores = where->inputs[hides ? 2 : 1];
-    }
-    return own(unscaled(scores), "MatMul");
+    const Node* const where = own(scores, "Where");
+    if (where == nullptr) return own(unscaled(scores), "MatMul");
+    const bool hides = matcher_.is_constant(where->inputs[1]);
+    // Adding so large a number leaves nothing of a score. It can stand for a lesser filler that no terms are added to.
+    constexpr double absorbing = -1e38;
+    const std::optional<double> filler = matcher_.number(where->inputs[hides ? 1 : 2]);
+    if (!filler || !(*filler <= (fused_.inputs[3] == left_out ? -1e9 : absorbing))) return nullptr;
+    scores = where->inputs[hides ? 2 : 1];
+    fused_.inputs[4] = unexpanded(where->inputs[0], scores);
+    fused_.attributes.set("condition_hides", hides);
+    fused_.attributes.set("filler", std::min(*filler, absorbing));
+    return matcher_.maker(unscaled(uncast(scores)), "MatMul");
+  }
+
+  /// A condition before `expand_as(scores)`, for which the scores would have to be made.
+  [[nodiscard]] Slot unexpanded(Slot condition, Slot scores) const {
+    const Node* const cast = matcher_.maker(condition, "Cast");
+    const bool is_cast = cast != nullptr && dtype_for(cast->attributes.at("to").integer()) == DType::boolean;
+    const Node* const expand = matcher_.maker(is_cast ? cast->inputs[0] : condition, "Expand");
+    return expand != nullptr && matcher_.measured(expand->inputs[1]) == scores ? expand->inputs[0] : condition;
   }
 
   /// The rank that a node needs, if it swaps the last two axes.

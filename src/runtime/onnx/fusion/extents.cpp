@@ -60,17 +60,9 @@ class ExtentsReader {
                    end != nullptr ? end->integer() : INT64_MAX);
   }
 
-  /// The value whose whole shape this is.
-  [[nodiscard]] std::optional<Slot> measured(Slot slot) const {
-    const Node* const shape = matcher_.maker(slot, "Shape");
-    if (shape == nullptr || shape->attributes.at("start").integer() != 0 || shape->attributes.find("end") != nullptr)
-      return {};
-    return shape->inputs[0];
-  }
-
   std::optional<Extents> slice_of_shape(Slot slot) {
     const std::optional<Sliced> slice = matcher_.sliced(slot);
-    const std::optional<Slot> source = slice && slice->axis == 0 ? measured(slice->whole) : std::nullopt;
+    const std::optional<Slot> source = slice && slice->axis == 0 ? matcher_.measured(slice->whole) : std::nullopt;
     if (!source) return {};
     const std::optional<Integers> start = matcher_.integers(slice->start), end = matcher_.integers(slice->end);
     if (!start || !end || start->size() != 1 || end->size() != 1) return {};
@@ -78,7 +70,7 @@ class ExtentsReader {
   }
 
   std::optional<Extents> entry_of_shape(const Node& gather) {
-    const std::optional<Slot> source = measured(gather.inputs[0]);
+    const std::optional<Slot> source = matcher_.measured(gather.inputs[0]);
     std::optional<Extents> extents = stated_at(gather.inputs[1]);
     if (!source || !extents || gather.attributes.at("axis").integer() != 0) return {};
     for (FormulaTerm& term : extents->terms)
@@ -126,7 +118,7 @@ class ExtentsReader {
     const Node* const negated =
         equal != nullptr && equal->inputs[0] == list ? matcher_.maker(equal->inputs[1], "Mul") : nullptr;
     if (ones == nullptr || ones->tensor == nullptr || negated == nullptr || negated->inputs[0] != where.inputs[1] ||
-        matcher_.integers(negated->inputs[1]) != Integers{-1} || measured(ones->inputs[0]) != list)
+        matcher_.integers(negated->inputs[1]) != Integers{-1} || matcher_.measured(ones->inputs[0]) != list)
       return {};
     const AnyTensor& filler = *ones->tensor;
     if (filler.dtype() != DType::int64 || filler.shape() != Shape{1} || *filler.as<const std::int64_t>().begin() != 1)

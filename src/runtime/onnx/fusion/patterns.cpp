@@ -87,6 +87,13 @@ const Node* Matcher::maker(Slot slot, std::string_view type) const {
   return node != nullptr && node->type == type ? node : nullptr;
 }
 
+std::optional<Slot> Matcher::measured(Slot slot) const {
+  const Node* const shape = maker(slot, "Shape");
+  if (shape == nullptr || shape->attributes.at("start").integer() != 0 || shape->attributes.find("end") != nullptr)
+    return {};
+  return shape->inputs[0];
+}
+
 bool Matcher::is_read_once(Slot slot) const { return reads_.contains(slot) && reads_.at(slot) == 1; }
 
 bool Matcher::is_constant(Slot slot) const {

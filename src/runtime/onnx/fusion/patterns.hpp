@@ -65,6 +65,8 @@ class Matcher {
   [[nodiscard]] const Node* maker(Slot slot) const;
   /// The same for one of this type.
   [[nodiscard]] const Node* maker(Slot slot, std::string_view type) const;
+  /// The value whose whole shape this is.
+  [[nodiscard]] std::optional<Slot> measured(Slot slot) const;
   [[nodiscard]] bool is_read_once(Slot slot) const;
   [[nodiscard]] bool is_constant(Slot slot) const;
   /// Whether it is made of constants and shapes alone.

@@ -207,16 +207,18 @@ class FusedAttention {
 
   /// One mask that does the work of the terms and of the condition. It is left out if both are.
   [[nodiscard]] std::optional<Value> whole_mask(const Shape& scores) const {
-    const std::optional<Value> added = terms();
+    std::optional<Value> added = terms();
     const auto fits = [&](const Value& mask, DType dtype) {
       return !mask.is_given() || (mask.dtype() == dtype && broadcasts_to(mask.shape(), scores));
     };
     const Value& condition = node_[4];
     if (!added || !fits(*added, node_[0].dtype()) || !fits(condition, DType::boolean)) return {};
     if (!condition.is_given()) return added;
-    const Value seen = node_.flag("condition_hides") ? condition.map("Not") : condition;
+    Value seen = node_.flag("condition_hides") ? condition.map("Not") : condition;
     if (!added->is_given() && node_.real("filler") == hidden_score) return seen;
     const Value hidden = node_[0].scalar(node_.real("filler"));
+    // The scores may have been cast to a wider type, which alone holds the filler.
+    if (std::isfinite(hidden.real()) != std::isfinite(node_.real("filler"))) return {};
     return added->is_given() ? where(seen, *added, hidden + *added) : where(seen, hidden.scalar(0), hidden);
   }
 

@@ -22,7 +22,7 @@ Value unpadded_keys(const Value& mask, std::int64_t batch, std::int64_t keys) {
     fail<ShapeError>("a mask of shape {} is not supported for a batch of {}", mask.shape(), batch);
   const Value bounds = mask.as_indices().with_trailing_axes(4);
   const Value places = mask.tracer->counting(keys);
-  const Value before_end = places.with("Less", bounds.slice(0, 0, batch));
+  Value before_end = places.with("Less", bounds.slice(0, 0, batch));
   if (mask.size() == batch) return before_end;
   return before_end.with("And", places.with("GreaterOrEqual", bounds.slice(0, batch, 2 * batch)));
 }
