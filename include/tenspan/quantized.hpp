@@ -1,7 +1,8 @@
 #pragma once
 
-// Quantisation, and layers on 8-bit tensors.
+// Quantisation, layers on 8-bit tensors, and weights in blocks.
 
+#include "tenspan/nn/block_linear.hpp"
 #include "tenspan/nn/quantized_layers.hpp"
 #include "tenspan/nn/quantized_ops.hpp"
 #include "tenspan/ops/quantize.hpp"

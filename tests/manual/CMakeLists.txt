@@ -11,7 +11,7 @@ endfunction()
 
 add_test(NAME manual.frames COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/check_frames.sh")
 set_tests_properties(manual.frames PROPERTIES LABELS manual)
-foreach(frame IN ITEMS readme training layers linalg solvers fft arrays onnx host registry)
+foreach(frame IN ITEMS readme training layers quantisation linalg solvers fft arrays onnx host registry)
   add_frame(manual ${frame}.cpp ${check})
 endforeach()
 _tenspan_type_set(types float32)

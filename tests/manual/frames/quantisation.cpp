@@ -1,0 +1,5 @@
+// sample docs/quantisation.md 1
+
+void blocks() {
+  // sample docs/quantisation.md 2
+}
