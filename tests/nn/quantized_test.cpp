@@ -1,12 +1,12 @@
 // The quantised ops and layers against plain loops. tests/onnx has their operators against ONNX's reference.
 
-#include "tenspan/quantized.hpp"
-
 #include <cmath>
 #include <random>
 #include <vector>
 
 #include "support/check.hpp"
+#include "tenspan/nn/quantized_layers.hpp"
+#include "tenspan/nn/quantized_ops.hpp"
 #include "tenspan/ops/create.hpp"
 
 namespace tenspan_test {

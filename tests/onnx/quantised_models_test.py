@@ -9,9 +9,10 @@ from pathlib import Path
 import numpy as np
 import onnx
 from graphs import FOLDER, RANDOM, model_of, needs_real_files, node, normal, reference
-from onnx import helper
+from onnx import TensorProto, helper
+from onnx.reference import ReferenceEvaluator
 from onnxruntime import quantization
-from runner import Session
+from runner import Session, expect_close
 from shim import check, library
 
 logging.disable(logging.WARNING)
@@ -84,8 +85,8 @@ def network():
     biases = {"b1": (16,), "b2": (16,), "b4": (10,), "b5": (10,)}
     weights = {name: normal(*shape) / 6 for name, shape in (shapes | biases).items()}
     model = model_of(nodes, {"x": normal(1)}, weights | {"rows": np.int64([0, 16, -1])}, opset=17)
-    model.graph.input[0].CopyFrom(helper.make_tensor_value_info("x", onnx.TensorProto.FLOAT, ["batch", 3, 24, 24]))
-    model.graph.output[0].CopyFrom(helper.make_tensor_value_info("y", onnx.TensorProto.FLOAT, ["batch", 10]))
+    model.graph.input[0].CopyFrom(helper.make_tensor_value_info("x", TensorProto.FLOAT, ["batch", 3, 24, 24]))
+    model.graph.output[0].CopyFrom(helper.make_tensor_value_info("y", TensorProto.FLOAT, ["batch", 10]))
     del model.opset_import[1]
     return model
 
@@ -107,6 +108,36 @@ class Groups(unittest.TestCase):
                     )
                     self.assertEqual(kinds_that_ran(model, runs[0]) & apart, set())
 
+    def test_weights_stay_integers_where_only_they_are_quantised(self):
+        inputs = {"x": normal(2, 5, 200)}
+        for kind, bits, least in ((TensorProto.INT4, 4, -8), (TensorProto.UINT4, 4, 0), (TensorProto.INT8, 8, -128)):
+            for shape, settings in (((), {}), ((21,), {}), ((7, 21), {"axis": 0, "block_size": 32})):
+                for operands in ("w,s", "w,s,z"):
+                    nodes = [node("DequantizeLinear", operands, "v", **settings), node("MatMul", "x,v")]
+                    model = model_of(nodes, inputs, {"s": normal(1, *shape)[0] / 2**bits})
+                    for name, extents in (("w", (200, 21)), ("z", shape)):
+                        levels = RANDOM.integers(least, least + 2**bits, extents).ravel()
+                        model.graph.initializer.append(helper.make_tensor(name, kind, extents, levels))
+                    expected = ReferenceEvaluator(model).run(None, inputs)[0]
+                    expect_close(Session(model).run(inputs)["y"], expected, atol=1e-3)
+                    self.assertEqual(kinds_that_ran(model, inputs), {"MatMulNBits"})
+
+    def test_bytes_are_resized_and_joined_with_their_channels_last(self):
+        nodes = [
+            node("QuantizeLinear", "x,s,z", "q"),
+            node("DequantizeLinear", "q,s,z", "reals"),
+            node("Transpose", "reals", "image", perm=[0, 3, 1, 2]),
+            node("Resize", "image,,factors", "large", mode="nearest"),
+            node("Neg", "large", "negative"),
+            node("Concat", "large,negative", "both", axis=1),
+            node("QuantizeLinear", "both,t,z"),
+        ]
+        weights = {"s": np.float32(0.03), "t": np.float32(0.07), "z": np.int8(5), "factors": np.float32([1, 1, 2, 3])}
+        inputs = {"x": normal(2, 4, 5, 40)}
+        model = model_of(nodes, inputs, weights)
+        expect_close(Session(model).run(inputs)["y"], ReferenceEvaluator(model).run(None, inputs)[0])
+        self.assertEqual(kinds_that_ran(model, inputs), {"QuantizeLinear", "Resize", "LookUp", "Concat"})
+
 
 def runs_for(path, model):
     if "silero" in path.name:
@@ -123,15 +154,16 @@ def runs_for(path, model):
     return [{name: draw(name, shape) for name, shape in shapes.items()} for _ in range(count)]
 
 
-def with_scores_for_draws(model):
-    """Its outputs become the floats that no random node bears on, and the scores that actions are drawn from."""
+def with_chances_for_draws(model):
+    """Its outputs become the floats that no random node bears on, and the chances that actions are drawn by."""
     random = set()
-    scores = [node.input[0] for node in model.graph.node if node.op_type == "Multinomial"]
+    scores = [step.input[0] for step in model.graph.node if step.op_type == "Multinomial"]
+    model.graph.node.extend(helper.make_node("Exp", [name], [f"{name}_chances"]) for name in scores)
     for step in model.graph.node:
         if step.op_type.startswith(("Random", "Multinomial")) or random & set(step.input):
             random |= set(step.output)
     kept = [port for port in model.graph.output if port.name not in random and port.type.tensor_type.elem_type == 1]
-    kept += [helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, None) for name in scores]
+    kept += [helper.make_tensor_value_info(f"{name}_chances", TensorProto.FLOAT, None) for name in scores]
     known = {port.name for port in model.graph.output}
     model.graph.output.extend(port for port in kept if port.name not in known)
     return [port.name for port in kept]
@@ -145,7 +177,7 @@ class RealModels(unittest.TestCase):
         ratios = []
         for path in paths:
             source = onnx.load(path)
-            names, runs = with_scores_for_draws(source), runs_for(path, source)
+            names, runs = with_chances_for_draws(source), runs_for(path, source)
             exact = gathered(reference(source), runs, names)
             for mode in MODES:
                 with self.subTest(path.name, mode=mode):

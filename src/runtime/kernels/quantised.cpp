@@ -1,7 +1,8 @@
 #include "layer_inputs.hpp"
 
 #if !TENSPAN_CUDA_KERNELS
-#include "tenspan/quantized.hpp"
+#include "tenspan/nn/quantized_layers.hpp"
+#include "tenspan/nn/quantized_ops.hpp"
 #endif
 
 namespace tenspan::detail::inline TENSPAN_BUILD::standard {

@@ -50,7 +50,7 @@ class DirectIntegerConv {
   };
 
   void run_box(const OutputBox& box, std::int64_t first, std::int64_t end, std::byte* staged) const {
-    BoxLists lists;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+    BoxLists lists;
     boxes_.list_windows(box, pixel_bytes_, lists.windows);
     OutputBoxes::list_places(box, job_.result.volume, lists.places);
     const WordProduct work{staged, lists.windows, words_.data(), 0, nullptr, 0, lists.sums};

@@ -9,12 +9,31 @@ TENSPAN_INLINE void each_batch(std::int64_t count, const auto& step) {
   for (; index < count; ++index) step(0.0F, 0, index);
 }
 
+/// These two give the bound where the value is NaN, as x86's instructions do by themselves.
+template <class V>
+TENSPAN_INLINE V at_least(V value, V bound) {
+#if defined(__aarch64__)
+  return choose(value > bound, value, bound);
+#else
+  return larger(value, bound);
+#endif
+}
+
+template <class V>
+TENSPAN_INLINE V at_most(V value, V bound) {
+#if defined(__aarch64__)
+  return choose(value < bound, value, bound);
+#else
+  return smaller(value, bound);
+#endif
+}
+
 /// Rounds, and then adds the zero point. NaN gives the least value.
 template <class Q, class V, class W>
 TENSPAN_INLINE void store_quantized(Q* target, V steps, W zero) {
   const V low = reals_of(W(lowest<Q>) - zero);
   const V high = reals_of(W(highest<Q>) - zero);
-  store_integers(target, nearest_words(smaller(choose(steps > low, steps, low), high)) + zero);
+  store_integers(target, nearest_words(smaller(at_least(steps, low), high)) + zero);
 }
 
 template <class Q>
@@ -56,8 +75,8 @@ inline void widen_range(float* range, const float* reals, std::int64_t count) {
   std::int64_t index = 0;
   for (; index + V::size <= count; index += V::size) {
     const V values = load<V>(reals + index);
-    lows = choose(values < lows, values, lows);
-    highs = choose(values > highs, values, highs);
+    lows = at_most(values, lows);
+    highs = at_least(values, highs);
   }
   float low = fold_lanes(lows, [](auto a, auto b) { return smaller(a, b); });
   float high = fold_lanes(highs, [](auto a, auto b) { return larger(a, b); });

@@ -55,8 +55,11 @@ struct FinishLoops {
 
 namespace tenspan::detail::inline TENSPAN_BUILD {
 
-inline void finish_strip(const Strip& strip, const ColumnTerms& terms, const IntegerResult& result) {
+inline void finish_strip([[maybe_unused]] const Strip& strip, [[maybe_unused]] const ColumnTerms& terms,
+                         [[maybe_unused]] const IntegerResult& result) {
+#if TENSPAN_HOST_PASS
   chosen<FinishLoops>().finish(strip, terms, result, chosen<ActivationLoop<float>>());
+#endif
 }
 
 }  // namespace tenspan::detail::inline TENSPAN_BUILD

@@ -65,14 +65,14 @@ class StripColumns {
     const std::int64_t* const places = strip_.places;
     const std::int64_t rows = strip_.rows;
     const std::int64_t count = strip_.outputs - first_;
-    if (Parts > 1 || count >= V::size) {
+    if (count >= V::size) {
       for (std::int64_t row = 0; row < rows; ++row) store_integers(target + places[row], value_at(row));
-      return;
-    }
-    for (std::int64_t row = 0; row < rows; ++row) {
-      R lanes[static_cast<std::size_t>(V::size)];
-      store_integers(lanes, value_at(row));
-      for (std::int64_t lane = 0; lane < count; ++lane) target[places[row] + lane] = lanes[lane];
+    } else if constexpr (Parts == 1) {
+      for (std::int64_t row = 0; row < rows; ++row) {
+        R lanes[static_cast<std::size_t>(V::size)];
+        store_integers(lanes, value_at(row));
+        for (std::int64_t lane = 0; lane < count && lane < V::size; ++lane) target[places[row] + lane] = lanes[lane];
+      }
     }
   }
 

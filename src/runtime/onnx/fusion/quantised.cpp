@@ -206,6 +206,47 @@ void multiply_bytes(const QuantisedGraph& graph, Node& node) {
                                     : "tenspan.IntegerMatMul");
 }
 
+/// The inputs in each block of a MatMulNBits for a stored matrix of bytes, or 0 if that cannot have its scales.
+std::int64_t block_for(const QuantisedGraph& graph, const Node& product, const Node& weight) {
+  constexpr std::int64_t granule = 16, longest = 128;
+  const AnyTensor* const values = graph.stored(weight.inputs[0]);
+  const AnyTensor* const scales = graph.stored(weight.inputs[1]);
+  const AnyTensor* const zeros = graph.stored(input_of(weight, 2));
+  if (values == nullptr || scales == nullptr || values->shape().size() != 2 || values->size() == 0 ||
+      !is_byte(values->dtype()) || scales->dtype() != DType::float32 || integer_or_zero(weight, "output_dtype") > 1)
+    return 0;
+  if (input_of(weight, 2) != left_out &&
+      (zeros == nullptr || zeros->dtype() != values->dtype() || zeros->shape() != scales->shape()))
+    return 0;
+  const std::int64_t inputs = values->shape()[0], outputs = values->shape()[1];
+  if (graph.has_one_scale(weight) || (scales_each_output(graph, product, weight) && scales->size() == outputs))
+    return std::min(round_up(inputs, granule), longest);
+  const std::int64_t block = integer_or_zero(weight, "block_size"), axis = integer_or_zero(weight, "axis");
+  const bool fits = block > 0 && block % granule == 0 && block <= std::max(2 * inputs, longest) &&
+                    (axis == 0 || axis == -2) && scales->shape() == Shape{divide_up(inputs, block), outputs};
+  return fits ? block : 0;
+}
+
+/// A MatMul of floats by dequantised weights, which then stay integers.
+void multiply_by_blocks(QuantisedGraph& graph, Node& node) {
+  if (!is_one_of(node, {"MatMul"}) || node.is_constant) return;
+  const Node* const weight = graph.maker(node.inputs[1], {"DequantizeLinear"});
+  const std::int64_t block = weight != nullptr ? block_for(graph, node, *weight) : 0;
+  if (block == 0) return;
+  const AnyTensor& values = *graph.stored(weight->inputs[0]);
+  Node blocks = *weight;
+  blocks.attributes = {{"bits", weight->narrow_type != 0 ? 4 : 8}, {"block_size", block}};
+  const bool is_centred = values.dtype() == DType::int8 && input_of(*weight, 2) == left_out;
+  blocks.outputs = {graph.new_slot(), graph.new_slot(), is_centred ? left_out : graph.new_slot()};
+  give_rule(blocks, "tenspan.BlockWeights");
+  node.inputs = {node.inputs[0], blocks.outputs[0], blocks.outputs[1], blocks.outputs[2]};
+  node.attributes = blocks.attributes;
+  node.attributes.set("K", values.shape()[0]);
+  node.attributes.set("N", values.shape()[1]);
+  give_rule(node, "com.microsoft.MatMulNBits");
+  graph.add(std::move(blocks));
+}
+
 /// For `Mul(the scale of a DynamicQuantizeLinear, a weight's scales)`, those two.
 std::optional<std::pair<Slot, Slot>> two_scales(const QuantisedGraph& graph, const Node& layer, Slot slot) {
   const Node* const product = graph.maker(slot, {"Mul"});
@@ -381,6 +422,7 @@ void fuse_quantised_groups(Program& program, Graph& graph) {
   rewritten.pass([&](Node& node) {
     if (pick_from_bytes(rewritten, node) || join_bytes(rewritten, node)) return;
     multiply_bytes(rewritten, node);
+    multiply_by_blocks(rewritten, node);
     scale_sums(rewritten, node);
     rewritten.add(std::move(node));
   });

@@ -61,6 +61,19 @@ Value quantise_dynamically(Lowering& node) {
   return results[0];
 }
 
+/// The levels, scales and zero points of a MatMulNBits, from the `(inputs, outputs)` operands of a DequantizeLinear.
+Value weights_in_blocks(Lowering& node) {
+  const std::int64_t inputs = node[0].extent(0), outputs = node[0].extent(1);
+  const std::int64_t blocks = divide_up(inputs, node.integer("block_size"));
+  const double shift = node[0].dtype() == DType::int8 ? 1 << (node.integer("bits") - 1) : 0;
+  const auto by_block = [&](const Value& value) { return value.expand({blocks, outputs}).swap(0, 1); };
+  node.set(1, by_block(node[1]));
+  if (node.wants(2)) node.set(2, by_block((node.has(2) ? node[2].cast(DType::float32) : node[1].scalar(0)) + shift));
+  const Value levels = node[0].swap(0, 1).cast(DType::uint8) + shift;
+  const Value rows = with_border(levels, {0, 0, 0, blocks * node.integer("block_size") - inputs}, levels.scalar(0));
+  return node.integer("bits") == 8 ? rows : rows.slice(1, 0, INT64_MAX, 2) + rows.slice(1, 1, INT64_MAX, 2) * 16;
+}
+
 }  // namespace
 
 const Value& needed_input(const Lowering& node, std::size_t input) {
@@ -103,6 +116,8 @@ Rules quantisation_rules() {
       {10, "DequantizeLinear(x, scale, zero_point?; axis: int = 1, block_size: int = 0, output_dtype?: int) -> y",
        dequantise_linearly, "output_dtype=0|1|10|16"},
       {11, "DynamicQuantizeLinear(x) -> y, scale, zero_point", quantise_dynamically},
+      {1, "tenspan.BlockWeights(x, scale, zero_point?; bits: int, block_size: int) -> levels, scales, zero_points",
+       weights_in_blocks},
       {1, "com.microsoft.QuantizeLinear(x, scale, zero_point?; axis: int = 1) -> y", quantise_linearly},
       {1, "com.microsoft.DequantizeLinear(x, scale, zero_point?; axis: int = 1) -> y", dequantise_linearly},
   };

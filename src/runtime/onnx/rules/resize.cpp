@@ -163,7 +163,9 @@ class Resizing {
                                      : rounding_ == "round_prefer_ceil" ? std::floor(source + 0.5)
                                                                         : std::ceil(source - 0.5));
     }
-    return x.gather(node_.tracer().integers(indices), axis.axis);
+    const Value picks = node_.tracer().integers(indices);
+    const bool keeps_channels_last = axis.axis >= 2 && !order_like(x).empty();
+    return keeps_channels_last ? x.move(1, -1).gather(picks, axis.axis - 1).move(-1, 1) : x.gather(picks, axis.axis);
   }
 
   [[nodiscard]] double weight_at(double distance) const {
