@@ -12,5 +12,6 @@
 #include "tenspan/nn/pool.hpp"
 #include "tenspan/nn/recurrent.hpp"
 #include "tenspan/nn/resize.hpp"
+#include "tenspan/nn/rotary.hpp"
 #include "tenspan/nn/sequences.hpp"
 #include "tenspan/tenspan.hpp"

@@ -67,7 +67,7 @@ class Refusals(unittest.TestCase):
         weights = {"w": normal(2, 1, 1), "r": normal(1, 3, 1), "none": normal(0), "long": [3], "below": [-1, 0, 0]}
         inputs = {"x": normal(2, 1, 1), "m": normal(1, 3)}
         for refused, message in (
-            (node("GRU", "x,r,r,,long"), "index 3"),
+            (node("GRU", "x,r,r,,long"), "the length 3"),
             (node("ReverseSequence", "m,below"), "out of range"),
             (node("GatherElements", "m,x"), "indices"),
             (node("Reshape", "x,m"), "integers are needed"),
