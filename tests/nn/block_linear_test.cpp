@@ -93,7 +93,13 @@ TEST(BlockLinear, MatchesItsDefinition) {
 
 TEST(BlockLinear, CutsLargeProductsIntoPieces) {
   Random random(2);
-  for (const Integers& sizes : {Integers{1, 200, 700}, {2, 2200, 20}, {140, 70, 40}, {7, 20, 650}, {13, 40, 601}}) {
+  for (const Integers& sizes : {Integers{1, 200, 700},
+                                {2, 2200, 20},
+                                {140, 70, 40},
+                                {7, 20, 650},
+                                {13, 40, 601},
+                                {8, 64, 300},
+                                {12, 64, 300}}) {
     const Example<float> example(random, sizes[1], sizes[2]);
     const Array input = byte_inputs(random, {sizes[0], sizes[2]});
     const Array bias = random.array(DType::float32, {sizes[1]}, whole_numbers);

@@ -38,13 +38,17 @@ class CpuBlockLinear {
   static constexpr std::int64_t deepest_step = 288;
   static constexpr std::int64_t dequantised_size = 128 * most_panel_columns<T>;
 
-  /// A rectangle of the result, whose sums have room for whole panels and tiles.
+  /// A rectangle of the output, in whole panels.
   struct Piece {
     std::int64_t row;
     std::int64_t rows;
     std::int64_t column;
     std::int64_t columns;
+    /// Row-major room for unfinished sums, in whole tiles.
     T* sums;
+    /// That room again, or the output itself if whole panels and tiles fit it. Its writes are then spread out in time.
+    T* result;
+    std::int64_t result_stride;
   };
 
   [[nodiscard]] const LevelLoops<T>& loops() const {
@@ -76,10 +80,17 @@ class CpuBlockLinear {
       const std::int64_t row = task / across * height;
       const std::int64_t column = task % across * panels / across * panels_.width;
       const std::int64_t end = (task % across + 1) * panels / across * panels_.width;
-      const Piece piece{row, std::min(height, rows - row), column, end - column, sums};
+      T* const target = output + row * panels_.outputs + column;
+      Piece piece{row, std::min(height, rows - row), column, end - column, sums, sums, end - column};
+      const bool fits = end <= panels_.outputs && piece.rows % paired_rows == 0;
+      if (fits) {
+        piece.result = target;
+        piece.result_stride = panels_.outputs;
+      }
       multiply(piece);
-      activate_run(activation_, sums, piece.rows * piece.columns);
-      copy_plane<T>({output + row * panels_.outputs + column, panels_.outputs, 1}, {sums, piece.columns, 1}, piece.rows,
+      activate_run(activation_, piece.result, piece.columns, piece.rows, piece.result_stride);
+      if (fits) return;
+      copy_plane<T>({target, panels_.outputs, 1}, {sums, piece.columns, 1}, piece.rows,
                     std::min(end, panels_.outputs) - column);
     });
   }
@@ -98,7 +109,7 @@ class CpuBlockLinear {
         for (std::int64_t row = 0; row < piece.rows; ++row) {
           const T* const padded = staged.data() + (piece.row + row) * stride;
           multiply_row(panels_.at(piece.column + column), padded, padded + panels_.depth,
-                       piece.sums + row * piece.columns + column);
+                       piece.result + row * piece.result_stride + column);
         }
       }
     });
@@ -111,6 +122,7 @@ class CpuBlockLinear {
     each_piece(rows, output, [&](const Piece& piece) {
       alignas(host_alignment) T room[dequantised_size];
       for (std::int64_t first = 0; first < panels_.inputs; first += depth) {
+        const bool is_last = first + depth >= panels_.inputs;
         for (std::int64_t column = 0; column < piece.columns; column += panels_.width) {
           const BlockPanel panel = panels_.at(piece.column + column);
           const PanelStep step{.row = piece.row,
@@ -119,8 +131,8 @@ class CpuBlockLinear {
                                .count = std::min(depth, panels_.inputs - first),
                                .start = first == 0 ? panel.bias : piece.sums + column,
                                .start_stride = first == 0 ? 0 : piece.columns,
-                               .result = piece.sums + column,
-                               .result_stride = piece.columns};
+                               .result = (is_last ? piece.result : piece.sums) + column,
+                               .result_stride = is_last ? piece.result_stride : piece.columns};
           multiply(panel, step, room);
         }
       }
@@ -161,7 +173,7 @@ class CpuBlockLinear {
     each_piece(rows, output, [&](const Piece& piece) {
       for (std::int64_t column = 0; column < piece.columns; column += panels_.width) {
         multiply(panels_.at(piece.column + column), runs.data() + piece.row * run_count, piece.rows,
-                 piece.sums + column, piece.columns);
+                 piece.result + column, piece.result_stride);
       }
     });
   }

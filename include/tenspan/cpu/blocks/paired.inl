@@ -12,7 +12,7 @@ namespace tenspan::detail::TENSPAN_TARGET::blockwise {
 
 static_assert(lanes == paired_group && tile_vectors == 2);
 
-/// Where that was measured to be a quarter faster: on AMD's Zen 3.
+/// Where it was measured to be faster than plain products: on AMD's Zen 3.
 inline bool pairs_pay() { return __builtin_cpu_is("amdfam19h") != 0; }
 
 /// The nearest power of two, or 1 for a size that is close to the ends of the range, or beyond them.
