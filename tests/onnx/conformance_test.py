@@ -14,7 +14,7 @@ from shim import DTYPES, RefusalError
 CASES = Path(onnx.__file__).parent / "backend/test/data"
 MANUAL = (Path(__file__).parents[2] / "docs/onnx.md").read_text()
 RANDOM = {"Bernoulli", "RandomUniformLike"}
-# Their expected bytes wrap round where the operator's text saturates. quantised_test.py holds them against ONNX Runtime.
+# Their expected bytes wrap where the operator's text saturates. quantised_test.py holds them against ONNX Runtime.
 MISTAKEN = {f"test_qlinearmatmul_{rank}_int8_{scales}" for rank in ("2D", "3D") for scales in ("float16", "float32")}
 
 

@@ -4,9 +4,10 @@ import dataclasses
 import unittest
 
 import numpy as np
-from benchmarks.onnx.transformer_models import TINY_DECODER, Decoder, export_decoder, greedy_tokens
 from runner import KeyValueCache, Session, expect_close
 from shim import RefusalError
+
+from benchmarks.onnx.transformer_models import TINY_DECODER, Decoder, export_decoder, greedy_tokens
 
 PROMPT = [5, 17, 200, 3, 99, 41, 8, 120]
 COUNT = 140

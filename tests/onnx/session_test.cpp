@@ -105,7 +105,8 @@ TEST(OnnxSession, StopsWhereverItIsCancelledAndWritesNothing) {
   for (const char* const kind : {"traced", "repeated"}) {
     for (int allowed = 0; allowed < 3; ++allowed) {
       int asked = 0;
-      EXPECT_ERROR(CancelledError, session.run(inputs, {{"next", next}}, [&] { return asked++ == allowed; }), "cancelled");
+      EXPECT_ERROR(CancelledError, session.run(inputs, {{"next", next}}, [&] { return asked++ == allowed; }),
+                   "cancelled");
       EXPECT_TRUE(holds(next, {1, 2}, {-1, -1})) << kind;
     }
     EXPECT_TRUE(holds(view_of(session.run(inputs, [] { return false; }).at("next")), {1, 2}, {33, 1}));

@@ -1,8 +1,9 @@
-"""Writes a tiny decoder to the given file, and prints the tokens that PyTorch picks: write_decoder.py FILE COUNT TOKEN..."""
+"""Writes a tiny decoder, and prints the tokens that PyTorch picks: write_decoder.py FILE COUNT TOKEN..."""
 
 import sys
 
 import onnx
+
 from benchmarks.onnx.transformer_models import TINY_DECODER, Decoder, export_decoder, greedy_tokens
 
 decoder = Decoder(TINY_DECODER, 0)

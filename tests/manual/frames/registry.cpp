@@ -29,8 +29,8 @@ void carried_state(ts::onnx::Model model, ts::onnx::Session& session, ts::NamedT
   // sample docs/onnx.md 2
 }
 
-void cache(ts::onnx::Model model, ts::onnx::Session& session, ts::Tensor<std::int64_t> ids, ts::Tensor<std::int64_t> mask,
-           ts::Tensor<std::int64_t> positions) {
+void cache(ts::onnx::Model model, ts::onnx::Session& session, ts::Tensor<std::int64_t> ids,
+           ts::Tensor<std::int64_t> mask, ts::Tensor<std::int64_t> positions) {
   // sample docs/onnx.md 3
 }
 

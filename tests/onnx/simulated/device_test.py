@@ -4,11 +4,12 @@ import os
 import unittest
 
 import onnx
-from benchmarks.onnx.transformer_models import TINY_DECODER, Decoder, export_decoder, greedy_tokens
 from conformance_test import CASES, COVERED, check_case, has_our_types, operators_of
 from decoder_test import PROMPT, generated
 from repairs_test import check_random_graph
 from runner import KeyValueCache, Session
+
+from benchmarks.onnx.transformer_models import TINY_DECODER, Decoder, export_decoder, greedy_tokens
 
 TYPES = {onnx.TensorProto.BOOL, onnx.TensorProto.INT32, onnx.TensorProto.INT64, onnx.TensorProto.FLOAT}
 STEP = int(os.environ.get("TENSPAN_CASE_STEP", "7"))

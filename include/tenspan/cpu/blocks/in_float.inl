@@ -71,8 +71,7 @@ template <int Bits>
 }
 
 template <int Bits>
-[[gnu::flatten]] void dequantise(const BlockPanel& panel, std::int64_t first, std::int64_t count, const float* factors,
-                                 float* weights) {
+[[gnu::flatten]] void dequantise(const BlockPanel& panel, std::int64_t first, std::int64_t count, float* weights) {
   const std::int64_t last = first + count;
   std::int64_t end = first - first % panel.block;
   for (BlockCursor block(panel, first / panel.block); first < last; block.next()) {
@@ -81,7 +80,6 @@ template <int Bits>
     TENSPAN_UNROLL(4)
     for (int part = 0; part < tile_vectors; ++part) {
       scales[part] = block.scales(part);
-      if (factors != nullptr) scales[part] *= load<Reals>(factors + part * lanes);
       zeros[part] = block.zeros<Bits>(part, middle_level<Bits>);
     }
     for (end = std::min(end + panel.block, last); first < end; first += levels_in_word<Bits>) {

@@ -4,7 +4,6 @@
 #include <cstdint>
 
 #include "tenspan/core/function_ref.hpp"
-#include "tenspan/cpu/blocks/balanced_rows.hpp"
 #include "tenspan/cpu/blocks/panels.hpp"
 #include "tenspan/cpu/layers/linear.hpp"
 #include "tenspan/cpu/memory/workspace.hpp"
@@ -23,16 +22,14 @@ class CpuBlockLinear {
   [[gnu::noinline]] void run(const char* op, const T* input, std::int64_t rows, T* output) const {
     if (rounds_input_) return run_rounded(op, input, rows, output);
     if (rows <= most_single_rows || panels_.inputs == 0) return run_row_by_row(op, input, rows, output);
-    if (rows >= fewest_paired_rows && pairs_pay()) return run_paired(op, input, rows, output);
     run_dequantised(input, rows, output);
   }
 
  private:
   /// For more, it is quicker to turn the weights into floats once.
   static constexpr std::int64_t most_single_rows = 2;
-  static constexpr std::int64_t fewest_paired_rows = 12;
   static constexpr std::int64_t piece_rows = 132;
-  static_assert(piece_rows % tile_rows == 0 && piece_rows % paired_rows == 0);
+  static_assert(piece_rows % tile_rows == 0);
   static constexpr std::int64_t piece_size = piece_rows * most_panel_columns<T>;
   /// A step's weights in float stay in the level 1 cache while the rows pass.
   static constexpr std::int64_t deepest_step = 288;
@@ -44,20 +41,15 @@ class CpuBlockLinear {
     std::int64_t rows;
     std::int64_t column;
     std::int64_t columns;
-    /// Row-major room for unfinished sums, in whole tiles.
+    /// Row-major room for unfinished sums.
     T* sums;
-    /// That room again, or the output itself if whole panels and tiles fit it. Its writes are then spread out in time.
+    /// That room again, or the output itself if whole panels fit it. Its writes are then spread out in time.
     T* result;
     std::int64_t result_stride;
   };
 
   [[nodiscard]] const LevelLoops<T>& loops() const {
     return panels_.bits == 4 ? chosen<BlockWeightLoops<T>>().nibbles : chosen<BlockWeightLoops<T>>().bytes;
-  }
-
-  static bool pairs_pay() {
-    const auto test = chosen<BlockWeightLoops<T>>().pairs_pay;
-    return test != nullptr && test();
   }
 
   /// The inputs are taken in even steps, of whole runs.
@@ -71,7 +63,7 @@ class CpuBlockLinear {
     // Fetching a weight takes about as long as multiplying several rows by it.
     const double weights = static_cast<double>(panels_.inputs) * static_cast<double>(panels_.outputs);
     const Team team(repays_threads(weights * static_cast<double>(rows + 15)));
-    const std::int64_t height = std::min(round_up(rows, paired_rows), piece_rows);
+    const std::int64_t height = std::min(rows, piece_rows);
     const std::int64_t panels = divide_up(panels_.outputs, panels_.width);
     const std::int64_t fewest = divide_up(panels, piece_size / height / panels_.width);
     const std::int64_t across = std::min(round_up(fewest, team.size()), panels);
@@ -82,7 +74,7 @@ class CpuBlockLinear {
       const std::int64_t end = (task % across + 1) * panels / across * panels_.width;
       T* const target = output + row * panels_.outputs + column;
       Piece piece{row, std::min(height, rows - row), column, end - column, sums, sums, end - column};
-      const bool fits = end <= panels_.outputs && piece.rows % paired_rows == 0;
+      const bool fits = end <= panels_.outputs;
       if (fits) {
         piece.result = target;
         piece.result_stride = panels_.outputs;
@@ -115,48 +107,29 @@ class CpuBlockLinear {
     });
   }
 
-  /// Calls `multiply(panel, step, room)` for each step of each panel, with room for its weights in float.
-  void each_step(std::int64_t rows, T* output,
-                 FunctionRef<void(const BlockPanel&, const PanelStep&, T*)> multiply) const {
+  void run_dequantised(const T* input, std::int64_t rows, T* output) const {
     const std::int64_t depth = step_depth();
     each_piece(rows, output, [&](const Piece& piece) {
-      alignas(host_alignment) T room[dequantised_size];
       for (std::int64_t first = 0; first < panels_.inputs; first += depth) {
-        const bool is_last = first + depth >= panels_.inputs;
-        for (std::int64_t column = 0; column < piece.columns; column += panels_.width) {
-          const BlockPanel panel = panels_.at(piece.column + column);
-          const PanelStep step{.row = piece.row,
-                               .rows = piece.rows,
-                               .first = first,
-                               .count = std::min(depth, panels_.inputs - first),
-                               .start = first == 0 ? panel.bias : piece.sums + column,
-                               .start_stride = first == 0 ? 0 : piece.columns,
-                               .result = (is_last ? piece.result : piece.sums) + column,
-                               .result_stride = is_last ? piece.result_stride : piece.columns};
-          multiply(panel, step, room);
-        }
+        for (std::int64_t column = 0; column < piece.columns; column += panels_.width)
+          add_step(input, piece, column, first, std::min(depth, panels_.inputs - first));
       }
     });
   }
 
-  void run_dequantised(const T* input, std::int64_t rows, T* output) const {
-    each_step(rows, output, [&](const BlockPanel& panel, const PanelStep& step, T* weights) {
-      loops().dequantise(panel, step.first, step.count, nullptr, weights);
-      const Strided<const T> part{input + step.row * panels_.inputs + step.first, panels_.inputs, 1};
-      TileWork<T> work =
-          Panels<T>(step.count, panels_.width).product(part, weights, 0, step.result, step.result_stride);
-      work.start = step.start;
-      work.start_stride = step.start_stride;
-      run_tiles(work, step.rows, panels_.width);
-    });
-  }
-
-  void run_paired(const char* op, const T* input, std::int64_t rows, T* output) const {
-    const BalancedRows<T> balanced(op, input, rows, panels_.inputs, step_depth());
-    each_step(rows, output, [&](const BlockPanel& panel, const PanelStep& step, T* weights) {
-      loops().multiply_paired(panel, step, balanced.groups(step.row, step.first),
-                              balanced.balances(step.row, step.first), weights);
-    });
+  /// Adds to one panel of a piece the products of `count` inputs, from `first` on.
+  void add_step(const T* input, const Piece& piece, std::int64_t column, std::int64_t first, std::int64_t count) const {
+    alignas(host_alignment) T weights[dequantised_size];
+    const BlockPanel panel = panels_.at(piece.column + column);
+    loops().dequantise(panel, first, count, weights);
+    const Strided<const T> part{input + piece.row * panels_.inputs + first, panels_.inputs, 1};
+    const bool is_last = first + count == panels_.inputs;
+    TileWork<T> work = Panels<T>(count, panels_.width)
+                           .product(part, weights, 0, (is_last ? piece.result : piece.sums) + column,
+                                    is_last ? piece.result_stride : piece.columns);
+    work.start = first == 0 ? panel.bias : piece.sums + column;
+    work.start_stride = first == 0 ? 0 : piece.columns;
+    run_tiles(work, piece.rows, panels_.width);
   }
 
   void run_rounded(const char* op, const T* input, std::int64_t rows, T* output) const {

@@ -42,45 +42,16 @@ struct RoundedRun {
 using MultiplyRounded = void (*)(const BlockPanel& panel, const RoundedRun* runs, std::int64_t rows, float* result,
                                  std::int64_t result_stride);
 
-/// Adds the product of some rows and a panel to `start`, over `count` inputs from `first` on.
-struct PanelStep {
-  std::int64_t row;
-  std::int64_t rows;
-  std::int64_t first;
-  std::int64_t count;
-  const float* start;
-  std::int64_t start_stride;
-  float* result;
-  std::int64_t result_stride;
-};
-
-/// A tile of paired.inl has so many rows, and takes so many inputs of each in turn.
-inline constexpr std::int64_t paired_rows = 4;
-inline constexpr std::int64_t paired_group = 8;
-
-/// Part of a row, divided by a `unit` for paired.inl.
-struct BalancedRow {
-  float unit;
-  /// What its pairs add to each sum.
-  float term;
-  /// Whether enough of it is about as large as the unit, and no pair is far larger.
-  bool is_even;
-};
-
 /// The loops for levels of one width.
 template <class T>
 struct LevelLoops {
   /// Only a panel with zero points needs the sum of each block of the row.
   void (*multiply_row)(const BlockPanel& panel, const T* row, const T* block_sums, T* result);
-  /// Gives the weights for some inputs and the rest of their last word, times a factor for each column unless those are
-  /// null.
-  void (*dequantise)(const BlockPanel& panel, std::int64_t first, std::int64_t count, const T* factors, T* weights);
+  /// Gives the weights for some inputs and the rest of their last word.
+  void (*dequantise)(const BlockPanel& panel, std::int64_t first, std::int64_t count, T* weights);
   MultiplyRounded multiply_bytes;
   /// Only a processor that `has_quads` may run it.
   MultiplyRounded multiply_quads;
-  /// It is given room for the weights in float.
-  void (*multiply_paired)(const BlockPanel& panel, PanelStep step, const T* groups, const BalancedRow* balances,
-                          T* weights) = nullptr;
 };
 
 /// `T` is float. It is a template so that only the files that use it compile it.
@@ -93,9 +64,6 @@ struct BlockWeightLoops {
   void (*sum_blocks)(const T* row, std::int64_t depth, std::int64_t block, T* sums);
   /// The last run is filled up with zeros.
   void (*round_row)(const T* row, std::int64_t count, std::int64_t run, RoundedRun* runs);
-  /// Only AVX2 has the loops of paired.inl.
-  bool (*pairs_pay)() = nullptr;
-  BalancedRow (*balance_row)(const T* row, std::int64_t count, T* groups) = nullptr;
 };
 
 }  // namespace tenspan::detail
