@@ -83,7 +83,7 @@ void Program::mark_constants(Graph& graph, std::vector<bool>& is_constant) {
   }
   for (Node& node : graph.nodes) {
     const bool may_fold = optimizes_ || node.is("Constant") || node.is("Identity");
-    node.is_constant = may_fold && node.rule != nullptr && !node.rule->is_random && node.graphs.empty() &&
+    node.is_constant = may_fold && node.rule != nullptr && !node.rule->never_folds && node.graphs.empty() &&
                        std::ranges::all_of(node.reads(), [&](Slot slot) -> bool { return is_constant[slot]; });
     for (const Slot slot : node.outputs) {
       if (slot != left_out) is_constant[slot] = node.is_constant;

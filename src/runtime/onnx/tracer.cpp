@@ -172,7 +172,7 @@ void Tracer::record(StepKind kind, std::optional<Operator> op, List<Value> input
 }
 
 Value Tracer::settle(const Value& given) {
-  const Value value = moved(given, on_host);
+  Value value = moved(given, on_host);
   if (value.is_fixed()) return value;
   const Value seen{laid_out(value.any(), {}, false), {}, this};
   if (value.size() > 0 && recorder_)
@@ -198,7 +198,7 @@ std::optional<Value> Tracer::grow_in_place(const std::vector<Value>& parts, std:
     length += part.extent(axis);
   }
   input->layout = Layout("onnx", past.shape().with(axis, length), input->layout.strides());
-  const Value grown = past.view({input->layout});
+  Value grown = past.view({input->layout});
   std::int64_t start = past.extent(axis);
   for (auto part = parts.begin() + 1; part != parts.end(); start += part++->extent(axis)) {
     ErasedTensor room = grown.slice(axis, start, start + part->extent(axis)).tensor;

@@ -61,7 +61,7 @@ class Tracer {
   std::optional<Value> grow_in_place(const std::vector<Value>& parts, std::int64_t axis);
 
   /// A fixed copy on the host. The recording then holds only for runs in which the value has the same elements.
-  Value settle(const Value& value);
+  Value settle(const Value& given);
 
   /// One of the run's inputs, where most of its readers will want it.
   Value arrived(const Value& input);

@@ -9,7 +9,7 @@ namespace {
 /// Before opset 7, arithmetic broadcasts in another way.
 bool is_matchable(const Node& node) {
   return node.rule != nullptr && node.domain.empty() && node.opset >= 7 && node.graphs.empty() &&
-         !node.rule->is_random && node.outputs.size() == 1 && node.outputs[0] != left_out;
+         !node.rule->never_folds && node.outputs.size() == 1 && node.outputs[0] != left_out;
 }
 
 double tolerance_of(DType dtype) {

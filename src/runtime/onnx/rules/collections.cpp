@@ -154,7 +154,7 @@ Value element_of_optional(Lowering& node) {
 
 /// A folded constant can only be a tensor.
 Rule making_collection(Rule rule) {
-  rule.is_random = true;
+  rule.never_folds = true;
   return rule;
 }
 

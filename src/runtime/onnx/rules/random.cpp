@@ -68,7 +68,7 @@ Rules random_rules() {
       {6, "Dropout(x, ratio?, training_mode?; is_test: int = 0, ratio: float = 0.5, seed?: int) -> y, mask",
        dropped_out, "is_test<7 ratio<12"},
   };
-  for (Rule& rule : rules) rule.is_random = true;
+  for (Rule& rule : rules) rule.never_folds = true;
   return rules;
 }
 

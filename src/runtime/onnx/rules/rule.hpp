@@ -29,7 +29,7 @@ struct Rule {
   /// Says what else about a node cannot be honoured, or gives null.
   const char* (*objection)(const Node&) = nullptr;
   /// For one that is random, or that makes a sequence or an optional.
-  bool is_random = false;
+  bool never_folds = false;
   /// Whether its inputs may be sequences or optionals.
   bool takes_collections = false;
 };
