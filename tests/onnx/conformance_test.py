@@ -16,6 +16,8 @@ MANUAL = (Path(__file__).parents[2] / "docs/onnx.md").read_text()
 RANDOM = {"Bernoulli", "RandomUniformLike"}
 # Their expected bytes wrap where the operator's text saturates. quantised_test.py holds them against ONNX Runtime.
 MISTAKEN = {f"test_qlinearmatmul_{rank}_int8_{scales}" for rank in ("2D", "3D") for scales in ("float16", "float32")}
+# Its indices are not those that a MaxPool of its output gives. vision_test.py holds such a pair against ONNX Runtime.
+MISTAKEN.add("test_maxunpool_export_with_output_shape")
 
 
 def operators_listed_under(heading):

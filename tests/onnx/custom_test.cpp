@@ -56,7 +56,8 @@ TEST(OnnxGroups, AreTakenOverOrDeclinedByALoadedLibrary) {
   Session session(model_of(graph, {.operators = &registry}), {.profile = true});
   EXPECT_TRUE(holds(view_of(session.run({{"x", make<float>({2}, {0, 1})}}).at("y")), {2}, {-6, -100}));
   EXPECT_TRUE(holds(view_of(session.run({{"x", make<float>({2}, {1, -2})}}).at("y")), {2}, {-10, 20}));
-  EXPECT_EQ(types_that_ran(session), (Types{"Add", "Mul", "Neg", "example.Affine"}));
+  // The nodes that were declined run in one call with the Neg before them.
+  EXPECT_EQ(types_that_ran(session), (Types{"Neg", "example.Affine"}));
 }
 
 TEST(OnnxGroups, NeverHaveAPathOutAndBackIn) {

@@ -118,11 +118,32 @@ class Layers(unittest.TestCase):
                 inputs = dict(zip(names, tensors_in(case / "test_data_set_0", "input"), strict=True))
                 expect_results(model, inputs, by_runtime(model, inputs))
 
+    def test_what_is_packed_serves_scales_of_any_shape(self):
+        weights = {"w": integers(np.int8, 8, 4, bits=7), "ws": scales(4), "b": normal(4)}
+        runs = [{"x": integers(np.uint8, rows, 8), "s": scales(rows, 1)} for rows in (2, 1, 3)]
+        session = Session(
+            quantised_model([node("MatMulIntegerToFloat", "x,w,s,ws,,,b", **MICROSOFT)], runs[0], weights)
+        )
+        for inputs in runs:
+            expected = (inputs["s"] * inputs["x"]) @ (weights["w"] * weights["ws"]) + weights["b"]
+            expect_close(session.run(inputs)["y"], expected, atol=1e-4)
+
+    def test_sums_that_would_wrap_are_left_in_float(self):
+        nodes = [
+            node("DequantizeLinear", "x,s,z", "a"),
+            node("DequantizeLinear", "w,s,z", "b"),
+            node("MatMul", "a,b"),
+        ]
+        inputs = {"x": np.full((1, 40_000), 255, np.uint8)}
+        model = quantised_model(nodes, inputs, {"w": inputs["x"].T, "s": F(1 / 255), "z": np.uint8(0)})
+        expect_close(Session(model).run(inputs)["y"], F([[40_000]]))
+
     def test_products_of_any_shapes_and_zero_points(self):
         for left, right, left_zeros, right_zeros in (
             ((2, 9, 33), (33, 21), (), (21,)),
             ((2, 1, 5, 33), (3, 33, 21), (1,), ()),
             ((33,), (2, 33, 4), (), ()),
+            ((3, 2, 33), (1, 33, 4), (), (4,)),
             ((33,), (33, 4), (), ()),
             ((5, 33), (33,), (), ()),
             ((2, 5, 8), (2, 8, 3), (2, 5, 1), (2, 1, 3)),

@@ -161,6 +161,19 @@ class Grids(unittest.TestCase):
         window = {"kernel_shape": [2, 3], "strides": [2, 3]}
         nodes = [node("MaxPool", "x", "p,i", **window), node("MaxUnpool", "p,i", **window)]
         expect_graph_agrees(nodes, {"x": normal(2, 3, 4, 6)})
+        stated = [nodes[0], node("Shape", "x", "shape"), node("MaxUnpool", "p,i,shape", **window)]
+        expect_graph_agrees(stated, {"x": normal(2, 3, 5, 7)})
+
+    def test_padding_of_columns_takes_no_memory(self):
+        folding = node("Col2Im", "x,image,block", strides=[20_000, 20_000], pads=[20_000, 20_000, 0, 0])
+        inputs = {"x": np.float32([[[1, 2, 3, 4]]])}
+        session = Session(model_of([folding], inputs, {"image": [2, 2], "block": [1, 1]}), memory_limit=1 << 20)
+        expect_close(session.run(inputs)["y"], np.float32([[[[4, 0], [0, 0]]]]))
+
+    def test_the_only_place_of_a_grids_axis_is_its_corner(self):
+        for size in ([2, 1, 1, 3], [2, 1, 3, 1], [2, 1, 1, 2, 1]):
+            matrices = {"x": normal(2, len(size) - 2, len(size) - 1)}
+            expect_graph_agrees([node("AffineGrid", "x,size", align_corners=1)], matrices, {"size": size})
 
     def test_shapes_that_do_not_fit_are_refused(self):
         x, huge = normal(1, 4, 4), np.array([1 << 40, 1 << 40])

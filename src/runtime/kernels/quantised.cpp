@@ -68,17 +68,21 @@ AnyTensor quantized(const Inputs<float>& in) {
 
 /// A scalar for an output after the first, in the caller's tensor if that fits.
 template <class T>
-Tensor<T> later_output(const Arguments& in, std::size_t output, T value) {
+Tensor<T> later_output(const Arguments& in, std::size_t output) {
   const TensorList given = ContextAccess::call(in.context()).given_outputs;
   const OfferedOutput place(output < given.size() ? &given[output] : nullptr, dtype_of<T>, dtype_of<T>);
-  const auto kernel = [&](const TensorSpan<T>& result) { *result.data() = value; };
-  return produce<T, Host>("QuantizeDynamic", place, {}, InPlace::never, kernel);
+  return place.obtain<T, Host>("QuantizeDynamic", {}, InPlace::never, {});
 }
 
 auto quantized_by_range(const Inputs<float>& in) {
   const Quantization<std::uint8_t> found = dynamic_quantization(in.span(0));
+  // Whatever may fail to be allocated comes before the first write.
+  Tensor<float> scale = later_output<float>(in, 1);
+  Tensor<std::uint8_t> zero_point = later_output<std::uint8_t>(in, 2);
   Tensor<std::uint8_t> values = quantize(in.span(0), found, in.out());
-  return std::tuple(std::move(values), later_output(in, 1, found.scale), later_output(in, 2, found.zero_point));
+  *scale.data() = found.scale;
+  *zero_point.data() = found.zero_point;
+  return std::tuple(std::move(values), std::move(scale), std::move(zero_point));
 }
 
 /// The inputs of the three layers. Without a scale the result is int32, and without an output's scale float32.

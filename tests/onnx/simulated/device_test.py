@@ -4,7 +4,7 @@ import os
 import unittest
 
 import onnx
-from conformance_test import CASES, COVERED, check_case, has_our_types, operators_of
+from conformance_test import CASES, COVERED, MISTAKEN, check_case, has_our_types, operators_of
 from decoder_test import PROMPT, generated
 from repairs_test import check_random_graph
 from runner import KeyValueCache, Session
@@ -23,7 +23,7 @@ def suits_the_build(model):
 class OnTheDevice(unittest.TestCase):
     def test_node_cases(self):
         models = ((case, onnx.load(case / "model.onnx")) for case in sorted((CASES / "node").iterdir())[::STEP])
-        chosen = [(case, model) for case, model in models if suits_the_build(model)]
+        chosen = [(case, model) for case, model in models if suits_the_build(model) and case.name not in MISTAKEN]
         self.assertGreater(len(chosen), 1000 // STEP)
         for case, model in chosen:
             with self.subTest(case.name):

@@ -40,6 +40,9 @@ class WinogradIntegerConv {
       return axis.kernel == 3 && axis.stride == 1 && axis.dilation == 1;
     };
     if (shape.groups > 1 || shape.inputs < 16 || shape.outputs < 16 || window.axes[0].kernel > 1) return false;
+    // The wide layers hold most of a model's weights, and would gain the least.
+    constexpr std::int64_t most_channel_pairs = std::int64_t{128} * 128;
+    if (shape.inputs * shape.outputs > most_channel_pairs) return false;
     const std::int64_t tiles = divide_up(window.axes[1].output, side) * divide_up(window.axes[2].output, side);
     return is_plain(window.axes[1]) && is_plain(window.axes[2]) && tiles >= 9 &&
            window.axes[1].output * window.axes[2].output >= 9 * tiles;

@@ -190,13 +190,25 @@ bool scales_each_output(const QuantisedGraph& graph, const Node& layer, const No
   return rank >= 2 && (integer_or_zero(weight, "axis") == axis || integer_or_zero(weight, "axis") == axis - rank);
 }
 
+/// Whether a stored weight gives each output so many products that their sum could pass 32 bits.
+bool may_wrap(const QuantisedGraph& graph, const Node& layer, const Node& weight) {
+  const Node* const quantiser = graph.maker(weight.inputs[0], {"QuantizeLinear"});
+  const AnyTensor* const values = graph.stored((quantiser != nullptr ? *quantiser : weight).inputs[0]);
+  if (values == nullptr || values->rank() == 0) return false;
+  const Shape& shape = values->shape();
+  const bool has_outputs_first = layer.is("Conv") || integer_or_zero(layer, "transB") != 0;
+  const std::int64_t products =
+      has_outputs_first ? product(shape, 1, shape.size()) : shape[std::max<std::int64_t>(shape.size() - 2, 0)];
+  return products > INT32_MAX / (255 * 255);
+}
+
 /// A Conv, a MatMul or a Gemm of dequantised bytes. Its rule goes on to take in the QuantizeLinear that follows.
 void multiply_bytes(const QuantisedGraph& graph, Node& node) {
   if (!is_one_of(node, {"Conv", "MatMul", "Gemm"}) || node.is_constant) return;
   if (node.is("Gemm") && node.attributes.at("beta").real() != 1) return;
   const Node* const input = graph.dequantiser(node.inputs[0]);
   const Node* const weight = graph.maker(node.inputs[1], {"DequantizeLinear"});
-  if (input == nullptr || weight == nullptr || !graph.dequantised_type(*weight) ||
+  if (input == nullptr || weight == nullptr || !graph.dequantised_type(*weight) || may_wrap(graph, node, *weight) ||
       !(graph.has_one_scale(*weight) || scales_each_output(graph, node, *weight)))
     return;
   node.inputs = {input->inputs[0],  input->inputs[1],     input_of(*input, 2), weight->inputs[0],

@@ -37,7 +37,8 @@ Chain& Chain::add(const Step& step) {
 }
 
 Chain& Chain::then_followers(Lowering& node) {
-  while (fuses_ && node.follower() != nullptr && take_over(node, *node.follower())) node.absorb_follower();
+  while (fuses_ && !value_.is_fixed() && node.follower() != nullptr && take_over(node, *node.follower()))
+    node.absorb_follower();
   return *this;
 }
 

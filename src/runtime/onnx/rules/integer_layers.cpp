@@ -67,12 +67,14 @@ class IntegerLayer {
     may_absorb = may_absorb && !is_row && !is_column;
     if (is_row) x = x.unsqueeze(0);
     if (is_column) w = w.unsqueeze(1);
+    const bool is_one_matrix = product(w.shape(), 0, w.rank() - 2) == 1 && w.rank() <= x.rank();
+    if (is_one_matrix) w = w.squeeze(axes_between(0, w.rank() - 2));
     channels_ = w.extent(-1);
-    const bool is_linear = w.rank() == 2 && (packs_ || bias_.is_given() || x.rank() == 1);
+    const bool is_linear = w.rank() == 2 && (packs_ || bias_.is_given() || x.rank() != 2);
     name_ = is_linear ? "QuantizedLinear" : "QuantizedMatMul";
     packs_ = packs_ && is_linear;
-    const Value product = run(is_linear ? w.swap(0, 1) : w);
-    const Value rows = is_row ? product.squeeze(-2) : product;
+    const Value result = run(is_linear ? w.swap(0, 1) : w);
+    const Value rows = is_row ? result.squeeze(-2) : result;
     return is_column ? rows.squeeze(-1) : rows;
   }
 
@@ -121,7 +123,10 @@ class IntegerLayer {
       for (const Value& weight : weights()) inputs.push_back(weight);
       return node_.tracer().call(name_, inputs, attributes_, order_);
     }
-    const Operator packed = node_.walk().program.packed(node_.node(), node_.last(), attributes_, [&] {
+    // Whether the scales are packed too depends on the shapes of the input's own.
+    Attributes variant = attributes_;
+    variant.set("scaled", Shape{scale.is_given() ? 1 : 0});
+    const Operator packed = node_.walk().program.packed(node_.node(), node_.last(), variant, [&] {
       return holding_weights(name_, attributes_, inputs.size(), weights());
     });
     return node_.tracer().run(packed, inputs, StepKind::plain, order_)[0];

@@ -26,7 +26,15 @@ Value grid_of_matrices(Lowering& node) {
   if (matrices.rank() != 3 || size.size() != matrices.extent(1) + 2 || size[0] != matrices.extent(0))
     fail<ShapeError>("matrices of shape {} do not fit the size {}", matrices.shape(), size);
   const Attributes settings{{"size", size.part(2, size.size())}, {"align_corners", node.flag("align_corners")}};
-  return matrices.cast(working_type(matrices.dtype())).apply("AffineGrid", settings).cast(matrices.dtype());
+  Value maps = matrices.cast(working_type(matrices.dtype()));
+  const std::int64_t rank = matrices.extent(1);
+  // With aligned corners, ONNX puts an axis's only place at -1, and the operator at 0.
+  for (std::int64_t column = 0; column < rank && node.flag("align_corners"); ++column) {
+    if (size[-1 - column] == 1)
+      maps =
+          concatenate({maps.slice(2, 0, rank), maps.slice(2, rank, INT64_MAX) - maps.slice(2, column, column + 1)}, 2);
+  }
+  return maps.apply("AffineGrid", settings).cast(matrices.dtype());
 }
 
 /// A window with the node's strides, dilations and pads, over an image of the given size.
@@ -134,7 +142,7 @@ Value deformed_convolution(Lowering& node) {
   return (node.has(3) ? sums + node[3].cast(dtype).with_trailing_axes(sums.rank() - 1) : sums).cast(node[0].dtype());
 }
 
-/// Each column is added into a padded image, whose padding is then left out.
+/// Each column is added into the image. What falls in the padding goes to one more element, which is then left out.
 Value image_of_columns(Lowering& node) {
   const Value& x = node[0];
   const Shape image = node[1].integers();
@@ -144,21 +152,27 @@ Value image_of_columns(Lowering& node) {
                      window.place_count);
   Tracer& tracer = node.tracer();
   const Shape planes{x.extent(0), x.extent(1) / window.tap_count};
-  const Value blank = x.scalar(0).expand(planes.joined({checked_size("image", window.padded)}));
-  Value positions = window.positions(0);
-  for (std::int64_t axis = 1; axis < image.size(); ++axis)
-    positions = positions * tracer.integers({window.padded[axis]}, {}) + window.positions(axis);
+  const auto number = [&](std::int64_t value) { return tracer.integers({value}, {}); };
+  const std::int64_t pixels = checked_size("image", image);
+  Value positions = number(0);
+  Value is_inside = number(1).cast(DType::boolean);
+  for (std::int64_t axis = 0; axis < image.size(); ++axis) {
+    const Value along = window.positions(axis) - number(window.pads[axis]);
+    is_inside = is_inside.with(
+        "And", along.with("GreaterOrEqual", number(0)).with("And", along.with("Less", number(image[axis]))));
+    positions = positions * number(image[axis]) + along;
+  }
+  positions = where(is_inside, positions, number(pixels));
+  const Value blank = x.scalar(0).expand(planes.joined({checked_add("image", pixels, 1)}));
   const Value terms = x.reshape(planes.joined({positions.size()}));
-  Value sums = tracer
-                   .call("ScatterElements", {blank, positions.reshape({-1}).expand(terms.shape()), terms},
-                         {{"axis", 2}, {"reduction", "add"}})
-                   .reshape(planes.joined(window.padded));
-  for (std::int64_t axis = 0; axis < image.size(); ++axis)
-    sums = sums.slice(2 + axis, window.pads[axis], window.pads[axis] + image[axis]);
-  return sums;
+  return tracer
+      .call("ScatterElements", {blank, positions.reshape({-1}).expand(terms.shape()), terms},
+            {{"axis", 2}, {"reduction", "add"}})
+      .slice(2, 0, pixels)
+      .reshape(planes.joined(image));
 }
 
-/// The indices count within the shape that the window implies. A stated shape only adds zeros after that.
+/// The indices count within the stated shape, as a MaxPool's of that shape do, or else within what the window implies.
 Value unpooled(Lowering& node) {
   const Value& x = node[0];
   if (x.rank() < 3) fail<ShapeError>("the input has shape {}, with no axes after its channels", x.shape());
@@ -170,17 +184,16 @@ Value unpooled(Lowering& node) {
         checked_add("stride", checked_multiply("stride", shape[2 + axis], window.stride[axis]), window.kernel[axis]) -
         window.stride[axis] - window.before[axis] - window.after[axis];
   }
+  if (node.has(2)) {
+    const Shape stated = node[2].integers();
+    if (stated.size() != x.rank() || stated.part(0, 2) != x.shape().part(0, 2))
+      fail<ShapeError>("the output's shape {} does not suit an input of shape {}", stated, x.shape());
+    shape = stated;
+  }
   const Value blank = x.scalar(0).expand({checked_size("output", shape)});
-  Value filled = node.tracer()
-                     .call("ScatterElements", {blank, node[1].as_indices().reshape({x.size()}), x.reshape({x.size()})})
-                     .reshape(shape);
-  if (!node.has(2)) return filled;
-  const Shape stated = node[2].integers();
-  if (!std::ranges::equal(stated, shape, std::greater_equal<>()))
-    fail<ShapeError>("the output's shape {} does not hold the {} that the window implies", stated, shape);
-  std::vector<std::int64_t> widths(2 * x.rank());
-  for (std::int64_t axis = 0; axis < x.rank(); ++axis) widths[x.rank() + axis] = stated[axis] - shape[axis];
-  return with_border(filled, widths, {});
+  return node.tracer()
+      .call("ScatterElements", {blank, node[1].as_indices().reshape({x.size()}), x.reshape({x.size()})})
+      .reshape(shape);
 }
 
 }  // namespace
