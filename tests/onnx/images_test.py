@@ -7,6 +7,7 @@ from graphs import RANDOM, expect_agreement, expect_graph_agrees, model_of, node
 from handles import call, wrap
 from runner import Session, expect_close
 from shim import RefusalError
+from training_test import set_weights
 
 NUMBERS = {name: np.float32(value) for name, value in {"zero": 0, "three": 3, "six": 6, "half": 0.5}.items()}
 
@@ -49,6 +50,10 @@ class Layers(unittest.TestCase):
         for nodes in [*forms("three", 1 / 6), *forms("half", 0.2)]:
             for outputs in ("y", "y,a"):
                 expect_graph_agrees(nodes, {"x": 4 * normal(3, 7)}, NUMBERS, outputs=outputs, opset=13)
+        inputs = {"x": 4 * normal(7)}
+        session = Session(model_of(next(forms("three", 1 / 6)), inputs, NUMBERS, opset=13))
+        set_weights(session, {"three": np.array(1, np.float32)})
+        expect_close(session.run(inputs)["y"], inputs["x"] * np.clip(inputs["x"] + 1, 0, 6) / 6)
         # The one node is 0 where its parts would multiply 0 by infinity.
         inputs = {"x": np.float32([-np.inf])}
         for nodes in forms("three", 1 / 6):

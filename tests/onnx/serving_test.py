@@ -88,8 +88,16 @@ class Limits(unittest.TestCase):
             expect_close(session.run(small)["z"], 0 * small["x"])
 
     def test_a_loop_that_stacks_for_ever_is_refused(self):
-        session = Session(endless_loop([node("Neg", "value", "next")], "value,next"), memory_limit=1 << 20)
-        self.assertRaisesRegex(RefusalError, "limit on memory", session.run, {"x": normal(1)})
+        for kind in ("Neg", "Identity"):
+            session = Session(endless_loop([node(kind, "value", "next")], "value,next"), memory_limit=1 << 20)
+            self.assertRaisesRegex(RefusalError, "limit on memory", session.run, {"x": normal(1)})
+
+    def test_constants_count_together(self):
+        nodes = [node("Neg", source, target) for source, target in zip("wabcd", "abcde", strict=True)]
+        model = model_of([*nodes, node("Add", "x,e")], {"x": normal(1)}, {"w": normal(1 << 18)})
+        self.assertRaisesRegex(
+            RefusalError, "limit on memory", Session(model, memory_limit=3 << 20).run, {"x": normal(1)}
+        )
 
 
 class ExternalWeights(unittest.TestCase):

@@ -52,7 +52,8 @@ class CarriedState {
   /// Zeroes these members of the batch, and shortens nothing. Throws IndexError if one does not exist.
   void reset_rows(const std::vector<std::int64_t>& rows);
 
-  /// The state by the names of its inputs. Its elements may be read, to save it, or written, to restore it.
+  /// The state by the names of its inputs. Its elements may be read, to save it, or written, to restore it. A view of
+  /// what grows holds only until the next step.
   [[nodiscard]] const NamedTensors& tensors() const { return state_; }
 
  private:

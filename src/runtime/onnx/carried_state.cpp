@@ -73,6 +73,8 @@ void check_follows(const StateLink& link, const AnyTensor& kept, const AnyTensor
 AnyTensor buffer_for(const StateLink& link, const AnyTensor& buffer, const AnyTensor& next) {
   constexpr std::int64_t least_capacity = 64;
   if (!link.growing_axis || next.shape()[*link.growing_axis] <= buffer.shape()[*link.growing_axis]) return buffer;
+  // The state is an input, which does not count towards the limit.
+  const detail::runner::Ceiling lifted(SIZE_MAX);
   const std::int64_t capacity = std::max(2 * next.shape()[*link.growing_axis], least_capacity);
   return blank_state(next.dtype(), next.shape().with(*link.growing_axis, capacity), location_of(buffer));
 }

@@ -51,7 +51,7 @@ void Walk::go_through(const Graph& graph, FunctionRef<Results(const Node&)> work
 
 std::vector<Value> Walk::run(const Graph& graph, const std::vector<Value>& inputs) {
   tracer.state().stop_if_cancelled();
-  program.fold(graph);
+  program.fold(graph, tracer.state());
   for (std::size_t input = 0; input < inputs.size(); ++input) values_[graph.inputs[input]] = inputs[input];
   go_through(graph, [&](const Node& node) { return evaluate(graph, node); });
   std::vector<Value> outputs;
@@ -81,7 +81,7 @@ Results Walk::perform_and_record(const Stage& stage) {
 
 std::vector<Value> Walk::run_model(const std::vector<Value>& inputs) {
   const Graph& graph = program.graph();
-  program.fold(graph);
+  program.fold(graph, tracer.state());
   for (std::size_t port = 0; port < inputs.size(); ++port) {
     values_[graph.inputs[port]] = inputs[port];
     if (Recorder* const recorder = tracer.recorder()) recorder->add_input(graph.inputs[port], inputs[port]);

@@ -49,10 +49,7 @@ Value Tracer::moved(const Value& value, Location location) {
     weight.location = location;
     return weight;
   }
-  Value distinct = value;
-  for (std::int64_t axis = 0; axis < value.rank(); ++axis) {
-    if (value.tensor.layout.strides()[axis] == 0) distinct = distinct.slice(axis, 0, 1);
-  }
+  const Value distinct = value.without_repeats();
   const Attributes target = location == on_host ? Attributes{{"space", Host::name}}
                                                 : Attributes{{"space", device_space}, {"device", location}};
   return run_as_placed(standard_operator("To", target), {&distinct, 1}, StepKind::plain)[0].expand(value.shape());

@@ -88,7 +88,8 @@ const std::vector<AnyTensor>* PlanCache::replay(const Run& run, std::vector<AnyT
   const std::size_t signature = signature_of(run.inputs);
   auto entry = find(run, signature);
   const bool is_exact = entry != entries_.end();
-  if (!is_exact && !recurs(signature)) entry = find_near(run);
+  // A growing state has each length once, though another may have it too.
+  if (!is_exact && (!run.rooms.empty() || !recurs(signature))) entry = find_near(run);
   if (entry == entries_.end()) return nullptr;
   if (entry != entries_.begin()) expire_pooled_blocks();
   entries_.splice(entries_.begin(), entries_, entry);

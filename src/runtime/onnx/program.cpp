@@ -95,16 +95,17 @@ void Program::optimize(const Registry& registry) {
   offer_groups(*this, *graph_, registry);
   for_each_graph(*graph_, [&](Graph& graph) {
     fuse_quantised_groups(*this, graph);
-    fuse_transformer_patterns(*this, graph);
+    fuse_exported_patterns(*this, graph);
     join_swishes(graph);
-    join_hard_swishes(*this, graph);
   });
 }
 
-void Program::fold(const Graph& graph) const {
+void Program::fold(const Graph& graph, const RunState& run) const {
   const std::lock_guard lock(folding_);
   if (folded_.contains(&graph)) return;
   RunState state;
+  state.memory.limit = run.memory.limit;
+  state.cancellation = run.cancellation;
   Tracer tracer(state, false);
   Walk walk(*this, tracer);
   std::vector<std::shared_ptr<const Charge>> charges;

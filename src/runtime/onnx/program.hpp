@@ -12,6 +12,7 @@
 
 #include "device_weights.hpp"
 #include "graph.hpp"
+#include "run_state.hpp"
 #include "tenspan/core/function_ref.hpp"
 #include "tenspan/runtime/registry.hpp"
 
@@ -36,8 +37,9 @@ class Program {
   [[nodiscard]] bool optimizes() const { return optimizes_; }
   [[nodiscard]] bool has_custom_nodes() const { return has_custom_nodes_; }
 
-  /// Runs a graph's constant nodes, unless that has been done. Those of the graphs round it must have run.
-  void fold(const Graph& graph) const;
+  /// Runs a graph's constant nodes, unless that has been done. Those of the graphs round it must have run. Their
+  /// results are held to a run's limit on memory, and it may be cancelled.
+  void fold(const Graph& graph, const RunState& run = {}) const;
   /// Null unless the value is the same in every run. Its graph must have been folded.
   [[nodiscard]] const AnyTensor* constant(Slot slot) const {
     return slot != left_out ? constants_[slot].get() : nullptr;
@@ -96,14 +98,11 @@ std::unordered_map<Slot, std::int64_t> read_counts(const Graph& graph);
 /// Makes one integer node of each operator that stands between DequantizeLinear and QuantizeLinear.
 void fuse_quantised_groups(Program& program, Graph& graph);
 
-/// Makes one node of each attention, norm, rotation and GELU that an exporter has spelled out.
-void fuse_transformer_patterns(Program& program, Graph& graph);
+/// Makes one node of each attention, norm, rotation, GELU and hard swish that an exporter has spelled out.
+void fuse_exported_patterns(Program& program, Graph& graph);
 
 /// Makes one Swish node of each `x * Sigmoid(x)`.
 void join_swishes(Graph& graph);
-
-/// Makes one HardSwish node of each that an exporter has spelled out.
-void join_hard_swishes(const Program& program, Graph& graph);
 
 /// Offers the main graph's nodes to the registry's group operators, and replaces the groups that they accept.
 void offer_groups(const Program& program, Graph& graph, const Registry& registry);

@@ -140,9 +140,11 @@ bool Repair::restore(std::size_t stage, std::size_t number, const Value& result)
 
 Value Repair::detached(Value value, const std::optional<Operand>& recorded) {
   if (value.collection != nullptr) {
+    if (detached_.contains(value.collection)) return value;
     Collection copy = *value.collection;
     for (Value& item : copy.items) item = detached(std::move(item), {});
     value.collection = std::make_shared<const Collection>(std::move(copy));
+    detached_.insert(value.collection);
     return value;
   }
   const std::int64_t buffer = value.place.buffer;

@@ -9,6 +9,7 @@
 #include <cstddef>
 #include <memory>
 #include <optional>
+#include <set>
 #include <span>
 #include <vector>
 
@@ -63,6 +64,8 @@ class Repair {
   Walk walk_;
   /// Null for each value that is as recorded.
   std::vector<std::unique_ptr<Value>> changed_;
+  /// The collections that are known to hold nothing of the blocks, so that a growing one is not gone through again.
+  std::set<std::weak_ptr<const Collection>, std::owner_less<>> detached_;
   std::size_t replaced_steps_ = 0;
 };
 

@@ -147,8 +147,7 @@ std::vector<Value> Tracer::run_as_placed(const Operator& op, List<Value> inputs,
     output.place.buffer = is_known ? Place::fixed : buffer_count_++;
     output.tracer = this;
     output.location = location_of(result);
-    output.charge =
-        std::make_shared<const Charge>(state_.memory, sizeof(Value) + output.size() * size_of(output.dtype()));
+    output.charge = charge(sizeof(Value) + output.size() * size_of(output.dtype()));
   }
   if (!is_known) record(kind, op, inputs, outputs);
   return outputs;

@@ -68,6 +68,11 @@ class Tracer {
   /// What an output of the run is made from: the value, or a copy if it lies in one of the inputs and may not stay.
   Value result(const Value& value, std::size_t output);
 
+  /// Counts some bytes towards the run's limit on memory, for as long as the result lasts.
+  [[nodiscard]] std::shared_ptr<const Charge> charge(std::size_t bytes) const {
+    return std::make_shared<const Charge>(state_.memory, bytes);
+  }
+
   /// Null if it does not record, or if the run is too long to be worth it.
   Recorder* recorder() { return recorder_ ? &*recorder_ : nullptr; }
 

@@ -14,12 +14,7 @@ Axes memory_order(List<Value> operands) {
     const bool counts = !operand.is_fixed() && !may_overlap_itself(operand.tensor.layout);
     if (counts && (leader == nullptr || operand.size() > leader->size())) leader = &operand;
   }
-  if (leader == nullptr || leader->tensor.layout.is_contiguous()) return {};
-  Axes order = all_axes(leader->rank());
-  const Strides& strides = leader->tensor.layout.strides();
-  std::ranges::sort(&order[0], &order[0] + order.size(), {},
-                    [&](std::int64_t axis) { return std::pair(-std::abs(strides[axis]), axis); });
-  return order;
+  return leader != nullptr ? axes_in_memory(*leader) : Axes();
 }
 
 Value elementwise(std::string_view name, List<Value> operands, const Attributes& attributes = {}) {
@@ -60,6 +55,14 @@ Value Value::at(std::int64_t along, std::int64_t index) const {
 }
 
 Value Value::with_trailing_axes(std::int64_t new_rank) const { return unsqueeze(axes_between(rank(), new_rank)); }
+
+Value Value::without_repeats() const {
+  Value distinct = *this;
+  for (std::int64_t along = 0; along < rank(); ++along) {
+    if (tensor.layout.strides()[along] == 0) distinct = distinct.slice(along, 0, 1);
+  }
+  return distinct;
+}
 
 Value Value::reshape(const Shape& wanted) const {
   const Shape result = infer_shape("reshape", tensor.layout, wanted);
@@ -106,6 +109,15 @@ std::vector<std::int64_t> Value::integers() const {
 
 std::vector<double> Value::reals() const {
   return dtype() == DType::float32 ? numbers_in<double, float>(*this) : numbers_in<double>(*this);
+}
+
+Axes axes_in_memory(const Value& value) {
+  const Layout& layout = value.tensor.layout;
+  if (layout.is_contiguous() || may_overlap_itself(layout)) return {};
+  Axes order = all_axes(value.rank());
+  std::ranges::sort(&order[0], &order[0] + order.size(), {},
+                    [&](std::int64_t axis) { return std::pair(-std::abs(layout.strides()[axis]), axis); });
+  return order;
 }
 
 Value where(const Value& condition, const Value& chosen, const Value& other) {

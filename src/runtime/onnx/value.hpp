@@ -62,6 +62,8 @@ struct Value {
   [[nodiscard]] Value at(std::int64_t along, std::int64_t index) const;
   /// With axes of extent 1 after its own, up to that rank.
   [[nodiscard]] Value with_trailing_axes(std::int64_t new_rank) const;
+  /// The view that a broadcast one repeats.
+  [[nodiscard]] Value without_repeats() const;
   /// A view if it can be one. The shape may have a -1.
   [[nodiscard]] Value reshape(const Shape& wanted) const;
 
@@ -113,6 +115,10 @@ inline Value operator*(const Value& left, const Value& right) { return left.with
 inline Value operator/(const Value& left, const Value& right) { return left.with("Div", right); }
 inline Value operator+(const Value& left, double right) { return right == 0 ? left : left + left.scalar(right); }
 inline Value operator*(const Value& left, double right) { return right == 1 ? left : left * left.scalar(right); }
+
+/// A value's axes from the outermost in memory to the innermost, for a result that is to lie as it does. None
+/// if it is row-major, or repeats elements.
+Axes axes_in_memory(const Value& value);
 
 Value where(const Value& condition, const Value& chosen, const Value& other);
 Value concatenate(const std::vector<Value>& parts, std::int64_t axis);

@@ -3,11 +3,13 @@
 import os
 import unittest
 
+import numpy as np
 import onnx
 from conformance_test import CASES, COVERED, MISTAKEN, check_case, has_our_types, operators_of
 from decoder_test import PROMPT, generated
+from graphs import model_of, node, normal
 from repairs_test import check_random_graph
-from runner import KeyValueCache, Session
+from runner import KeyValueCache, Session, expect_close
 
 from benchmarks.onnx.transformer_models import TINY_DECODER, Decoder, export_decoder, greedy_tokens
 
@@ -32,6 +34,11 @@ class OnTheDevice(unittest.TestCase):
     def test_repairs(self):
         for seed in range(15):
             check_random_graph(seed, on_cuda=True)
+
+    def test_a_value_with_no_gradient_stays_where_it_is(self):
+        inputs = {"x": normal(40)}
+        model = model_of([node("Tanh", "x", "a"), node("StopGradient", "a", "b"), node("Neg", "b")], inputs)
+        expect_close(Session(model, on_cuda=True).run(inputs)["y"], -np.tanh(inputs["x"]))
 
     def test_a_decoder(self):
         decoder = Decoder(TINY_DECODER, 0)

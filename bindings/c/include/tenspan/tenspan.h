@@ -532,7 +532,8 @@ TENSPAN_API TenspanStatus tenspan_step_state_into(TenspanCarriedState* state, Te
 TENSPAN_API TenspanStatus tenspan_reset_state(TenspanCarriedState* state);
 /// Zeroes some members of its batch.
 TENSPAN_API TenspanStatus tenspan_reset_state_rows(TenspanCarriedState* state, const int64_t* rows, int64_t count);
-/// A view of the state that an input gets at the next step. It may be read, to save it, or written, to restore it.
+/// A view of the state that an input gets at the next step. It may be read, to save it, or written, to restore it. One
+/// of a state that grows holds only until that step.
 TENSPAN_API TenspanStatus tenspan_state_tensor(TenspanCarriedState* state, const char* input,
                                                TenspanTensorHandle** result);
 

@@ -64,7 +64,10 @@ public sealed unsafe class OnnxCarriedState : IDisposable
             flag.Raw));
     }
 
-    /// <summary>A view of the state that an input gets next. Read it to save the state, or write it to restore it.</summary>
+    /// <summary>
+    /// A view of the state that an input gets next. Read it to save the state, or write it to restore it. One of a state
+    /// that grows holds only until the next step.
+    /// </summary>
     public AnyTensor GetTensor(string input)
     {
         Native.tenspan_state_tensor(handle, NativeText.Checked(input), out nint result).CheckLookup();

@@ -109,7 +109,11 @@ Value Matcher::literal(Slot slot) {
   const AnyTensor* const weight = makers_.contains(slot) ? nullptr : program_.constant(slot);
   Value found;
   if (weight != nullptr) found = tracer_.constant(*weight);
-  if (made_by("Constant")) found = Walk(program_, tracer_).evaluate(graph_, *makers_.at(slot)).at(0).second;
+  const auto is_long = [](const NamedAttribute& given) {
+    return given.value.serves_as(AttributeType::reals) && std::ssize(given.value.reals()) > max_rank;
+  };
+  if (made_by("Constant") && std::ranges::none_of(makers_.at(slot)->attributes, is_long))
+    found = Walk(program_, tracer_).evaluate(graph_, *makers_.at(slot)).at(0).second;
   if (!found.is_given() || found.rank() > 1 || found.size() > max_rank) return {};
   if (weight != nullptr) premises_.push_back({slot, *weight, ""});
   return found;

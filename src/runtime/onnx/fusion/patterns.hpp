@@ -115,6 +115,7 @@ Formula formula_for(Matcher& matcher, Slot list);
 std::optional<Fused> match_attention(Matcher& matcher, const Node& last);
 std::optional<Fused> match_extents(Matcher& matcher, const Node& last);
 std::optional<Fused> match_gelu(Matcher& matcher, const Node& last);
+std::optional<Fused> match_hard_swish(Matcher& matcher, const Node& last);
 std::optional<Fused> match_norm(Matcher& matcher, const Node& last);
 std::optional<Fused> match_rotation(Matcher& matcher, const Node& last);
 

@@ -53,14 +53,6 @@ Value remembered(Lowering& node, std::size_t input) {
   return x;
 }
 
-/// The view that a broadcast one repeats.
-Value without_repeats(Value x) {
-  for (std::int64_t axis = 0; axis < x.rank(); ++axis) {
-    if (x.tensor.layout.strides()[axis] == 0) x = x.slice(axis, 0, 1);
-  }
-  return x;
-}
-
 /// Bools that say which keys are seen, or terms to add to the scores, or nothing. It stays bool while it can.
 Value score_mask(const Lowering& node, const Value& query, std::int64_t keys, bool is_causal) {
   Tracer& tracer = node.tracer();
@@ -68,7 +60,7 @@ Value score_mask(const Lowering& node, const Value& query, std::int64_t keys, bo
   const auto hidden = [&] { return mask.scalar(mask.dtype() == DType::boolean ? 0 : hidden_score); };
   const auto hide_unless = [&](const Value& seen) { mask = mask.is_given() ? where(seen, mask, hidden()) : seen; };
   if (node.has(3)) {
-    mask = without_repeats(node[3]);
+    mask = node[3].without_repeats();
     if (mask.dtype() != DType::boolean) mask = mask.cast(query.dtype());
     mask = mask.expand(mask.shape().with(-1, node[3].extent(-1)));
     std::vector<std::int64_t> widths(2 * mask.rank());

@@ -74,12 +74,8 @@ bool Chain::take_over(const Lowering& node, const Node& next) {
 
 /// The value's axes, from the outermost in memory to the innermost.
 Axes Chain::order() const {
-  Axes axes = all_axes(value_.rank());
-  if (value_.tensor.layout.is_contiguous()) return axes;
-  const Strides& strides = value_.tensor.layout.strides();
-  std::ranges::sort(&axes[0], &axes[0] + axes.size(), {},
-                    [&](std::int64_t axis) { return std::pair(-strides[axis], axis); });
-  return axes;
+  const Axes axes = axes_in_memory(value_);
+  return axes.empty() ? all_axes(value_.rank()) : axes;
 }
 
 bool Chain::can_join(const Value& operand) const {

@@ -13,6 +13,7 @@ namespace {
 Value collected(Tracer& tracer, Collection collection) {
   Value value;
   value.tracer = &tracer;
+  value.charge = tracer.charge(collection.items.size() * sizeof(Value));
   value.collection = std::make_shared<const Collection>(std::move(collection));
   return value;
 }

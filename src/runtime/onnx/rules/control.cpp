@@ -30,6 +30,21 @@ const char* unless_branches_fit(const Node& node) {
   return nullptr;
 }
 
+/// What a loop has stacked so far. The list itself takes memory, even where the tensors are views.
+class Turns {
+ public:
+  void add(const Value& turn) {
+    // Joining them copies each value a few times.
+    charges_.push_back(turn.tracer->charge(4 * sizeof(Value)));
+    values.push_back(turn);
+  }
+
+  std::vector<Value> values;
+
+ private:
+  std::vector<std::shared_ptr<const Charge>> charges_;
+};
+
 /// With no turn to go by, the shape comes from what the body declares.
 Value stacked_turns(Tracer& tracer, std::vector<Value> turns, const onnx::Port& declared) {
   for (Value& turn : turns) turn = as_tensor(turn).unsqueeze(0);
@@ -47,18 +62,18 @@ Value loop(Lowering& node) {
   const std::size_t carried = body.inputs.size() - 2;
   std::vector<Value> state{{}, node.has(1) ? node[1] : tracer.integers({1}, {}).cast(DType::boolean)};
   for (std::size_t input = 0; input < carried; ++input) state.push_back(node[2 + input]);
-  std::vector<std::vector<Value>> stacks(body.outputs.size() - 1 - carried);
+  std::vector<Turns> stacks(body.outputs.size() - 1 - carried);
   const std::int64_t most_turns = node.has(0) ? as_tensor(node[0]).integer() : INT64_MAX;
   const bool has_condition = node.has(1) || !node.has(0);
   for (std::int64_t turn = 0; turn < most_turns && (!has_condition || as_tensor(state[1]).integer() != 0); ++turn) {
     state[0] = tracer.integers({turn}, {});
     const std::vector<Value> given = node.walk().run(body, state);
     std::copy_n(given.begin(), 1 + carried, state.begin() + 1);
-    for (std::size_t stack = 0; stack < stacks.size(); ++stack) stacks[stack].push_back(given[1 + carried + stack]);
+    for (std::size_t stack = 0; stack < stacks.size(); ++stack) stacks[stack].add(given[1 + carried + stack]);
   }
   std::vector<Value> outputs(state.begin() + 2, state.end());
   for (std::size_t stack = 0; stack < stacks.size(); ++stack)
-    outputs.push_back(stacked_turns(tracer, std::move(stacks[stack]), body.output_ports[1 + carried + stack]));
+    outputs.push_back(stacked_turns(tracer, std::move(stacks[stack].values), body.output_ports[1 + carried + stack]));
   return handed_over(node, outputs);
 }
 
@@ -85,15 +100,15 @@ std::vector<Value> scan_along(Lowering& node, std::vector<Value> state, const st
   for (const Value& input : scanned) {
     if (input.extent(0) != turns) fail<ShapeError>("the scanned inputs have {} and {} steps", turns, input.extent(0));
   }
-  std::vector<std::vector<Value>> stacks(body.outputs.size() - carried);
+  std::vector<Turns> stacks(body.outputs.size() - carried);
   for (std::int64_t turn = 0; turn < turns; ++turn) {
     for (const Value& input : scanned) state.push_back(input.at(0, turn));
     state = node.walk().run(body, state);
-    for (std::size_t stack = 0; stack < stacks.size(); ++stack) stacks[stack].push_back(state[carried + stack]);
+    for (std::size_t stack = 0; stack < stacks.size(); ++stack) stacks[stack].add(state[carried + stack]);
     state.resize(carried);
   }
   for (std::size_t stack = 0; stack < stacks.size(); ++stack)
-    state.push_back(stacked_turns(node.tracer(), std::move(stacks[stack]), body.output_ports[carried + stack]));
+    state.push_back(stacked_turns(node.tracer(), std::move(stacks[stack].values), body.output_ports[carried + stack]));
   return state;
 }
 

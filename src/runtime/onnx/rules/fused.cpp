@@ -82,7 +82,7 @@ std::optional<Value> fused_extents(const Lowering& node) {
                                 node.flag("is_scalar") ? Shape{} : Shape{numbers->size()});
 }
 
-std::optional<Value> fused_gelu(const Lowering& node) {
+std::optional<Value> fused_activation(const Lowering& node) {
   if (!is_real_float(node[0].dtype()) || node[0].rank() == 0) return {};
   return node[0].map("Activate", *as_activation(node.node(), node));
 }
@@ -243,7 +243,8 @@ Rules fused_rules() {
   Rules rules = microsoft_attention_rules();
   rules.insert(rules.end(), {{1, "tenspan.Attention(inputs...) -> y", fused_or_as_written<fused_attention>},
                              {1, "tenspan.Extents(inputs...) -> y", fused_or_as_written<fused_extents>},
-                             {1, "tenspan.Gelu(x) -> y", fused_or_as_written<fused_gelu>},
+                             {1, "tenspan.Gelu(x) -> y", fused_or_as_written<fused_activation>},
+                             {1, "tenspan.HardSwish(x) -> y", fused_or_as_written<fused_activation>},
                              {1, "tenspan.Norm(x, weight?, bias?) -> y", fused_or_as_written<fused_norm>},
                              {1, "tenspan.Rotary(inputs...) -> y", fused_or_as_written<fused_rotation>}});
   return rules;

@@ -81,15 +81,6 @@ const Value& needed_input(const Lowering& node, std::size_t input) {
   return node[input];
 }
 
-Axes axes_in_memory(const Value& value) {
-  const Layout& layout = value.tensor.layout;
-  if (layout.is_contiguous() || may_overlap_itself(layout)) return {};
-  Axes order = all_axes(value.rank());
-  std::ranges::sort(&order[0], &order[0] + order.size(), {},
-                    [&](std::int64_t axis) { return std::pair(-std::abs(layout.strides()[axis]), axis); });
-  return order;
-}
-
 Scaling::Scaling(const Lowering& node, std::size_t scale_input, DType integers)
     : Scaling(needed_input(node, scale_input),
               node.has(scale_input + 1) ? node[scale_input + 1] : node.tracer().reals({0}, {}, integers)) {}

@@ -11,9 +11,6 @@ constexpr bool is_byte(DType dtype) { return dtype == DType::int8 || dtype == DT
 /// An input that a signature has to call optional, since it follows one that is. Throws ValueError if it is left out.
 const Value& needed_input(const Lowering& node, std::size_t input);
 
-/// A value's axes from the outermost in memory to the innermost, for a result that is to lie as it does.
-Axes axes_in_memory(const Value& value);
-
 /// One scale and one zero point for a whole tensor.
 struct Scaling {
   Scaling(const Value& given_scale, const Value& given_zero_point)

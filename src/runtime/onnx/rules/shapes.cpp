@@ -164,6 +164,12 @@ Value triangular(Lowering& node) {
   return node[0].apply("Trilu", {{"k", node.has(1) ? node[1].integer() : 0}, {"upper", node.integer("upper")}});
 }
 
+Value without_record(Lowering& node) {
+  Value value = node[0];
+  value.base = nullptr;
+  return value;
+}
+
 }  // namespace
 
 Value with_border(const Value& value, const std::vector<std::int64_t>& widths, const Value& filler) {
@@ -173,7 +179,7 @@ Value with_border(const Value& value, const std::vector<std::int64_t>& widths, c
 Rules shape_rules() {
   return {
       taking_collections({1, "Identity(x) -> y", [](Lowering& node) { return node[0]; }}),
-      {1, "StopGradient(x) -> y", [](Lowering& node) { return Value{node[0].tensor, node[0].place, node[0].tracer}; }},
+      {1, "StopGradient(x) -> y", without_record},
       {1, "Shape(x; start: int = 0, end?: int) -> y", shape_of_input},
       {1, "Size(x) -> y", [](Lowering& node) { return node.tracer().integers({node[0].size()}, {}); }},
       {5, "Reshape(x, shape; allowzero: int = 0) -> y", reshaped},

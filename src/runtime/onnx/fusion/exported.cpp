@@ -31,12 +31,12 @@ void split_biased_gelus(Program& program, Graph& graph) {
 }  // namespace
 }  // namespace patterns
 
-void fuse_transformer_patterns(Program& program, Graph& graph) {
+void fuse_exported_patterns(Program& program, Graph& graph) {
   if (graph.premises) return;
   patterns::split_biased_gelus(program, graph);
   patterns::Matcher(program, graph)
       .rewrite({patterns::match_attention, patterns::match_norm, patterns::match_rotation, patterns::match_gelu,
-                patterns::match_extents});
+                patterns::match_hard_swish, patterns::match_extents});
 }
 
 }  // namespace tenspan::detail::runner
