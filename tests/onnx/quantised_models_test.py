@@ -1,6 +1,5 @@
 """Models that ONNX Runtime's quantiser has been through, in its three modes."""
 
-import ctypes
 import logging
 import tempfile
 import unittest
@@ -13,11 +12,9 @@ from onnx import TensorProto, helper
 from onnx.reference import ReferenceEvaluator
 from onnxruntime import quantization
 from runner import Session, expect_close
-from shim import check, library
 
 logging.disable(logging.WARNING)
 MODES = ("dynamic", "QDQ", "QOperator")
-PROFILE_VISITOR = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_char_p, ctypes.c_char_p, ctypes.c_double)
 
 
 class Samples(quantization.CalibrationDataReader):
@@ -51,12 +48,9 @@ def distance(found, expected):
 
 
 def kinds_that_ran(model, inputs):
-    session, kinds = Session(model, profile=1), set()
+    session = Session(model, profile=True)
     session.run(inputs)
-    check(
-        library.tenspan_take_profile(session.handle, PROFILE_VISITOR(lambda *entry: kinds.add(entry[2].decode())), None)
-    )
-    return kinds
+    return set(session.types_that_ran())
 
 
 def network():
@@ -135,7 +129,10 @@ class Groups(unittest.TestCase):
         weights = {"s": np.float32(0.03), "t": np.float32(0.07), "z": np.int8(5), "factors": np.float32([1, 1, 2, 3])}
         inputs = {"x": normal(2, 4, 5, 40)}
         model = model_of(nodes, inputs, weights)
-        expect_close(Session(model).run(inputs)["y"], ReferenceEvaluator(model).run(None, inputs)[0])
+        steps = np.clip(np.rint(inputs["x"] / weights["s"]), -133, 122)
+        large = (steps * weights["s"]).transpose(0, 3, 1, 2).repeat(2, 2).repeat(3, 3)
+        expected = np.rint(np.concatenate([large, -large], 1) / weights["t"]) + 5
+        expect_close(Session(model).run(inputs)["y"], expected.astype(np.int8))
         self.assertEqual(kinds_that_ran(model, inputs), {"QuantizeLinear", "Resize", "LookUp", "Concat"})
 
 

@@ -173,7 +173,11 @@ class Grids(unittest.TestCase):
     def test_the_only_place_of_a_grids_axis_is_its_corner(self):
         for size in ([2, 1, 1, 3], [2, 1, 3, 1], [2, 1, 1, 2, 1]):
             matrices = {"x": normal(2, len(size) - 2, len(size) - 1)}
-            expect_graph_agrees([node("AffineGrid", "x,size", align_corners=1)], matrices, {"size": size})
+            model = model_of([node("AffineGrid", "x,size", align_corners=1)], matrices, {"size": size})
+            # ONNX Runtime takes the other corner, and the reference divides by zero on its way.
+            with np.errstate(divide="ignore", invalid="ignore"):
+                expected = ReferenceEvaluator(model).run(None, matrices)[0]
+            expect_close(Session(model).run(matrices)["y"], expected)
 
     def test_shapes_that_do_not_fit_are_refused(self):
         x, huge = normal(1, 4, 4), np.array([1 << 40, 1 << 40])

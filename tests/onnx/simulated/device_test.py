@@ -1,6 +1,6 @@
 """Sessions on the simulated device. Its build has CUDA kernels for only four element types."""
 
-import os
+import re
 import unittest
 
 import numpy as np
@@ -14,19 +14,22 @@ from runner import KeyValueCache, Session, expect_close
 from benchmarks.onnx.transformer_models import TINY_DECODER, Decoder, export_decoder, greedy_tokens
 
 TYPES = {onnx.TensorProto.BOOL, onnx.TensorProto.INT32, onnx.TensorProto.INT64, onnx.TensorProto.FLOAT}
-STEP = int(os.environ.get("TENSPAN_CASE_STEP", "7"))
+# These work in complex numbers, bytes or doubles on the way.
+OTHER_TYPES = re.compile("dft_i|with_argmax|pow_types_(float32_int|int.._float)|log_sum_exp_empty_set_expanded")
 
 
-def suits_the_build(model):
+def suits_the_build(case, model):
+    if case.name in MISTAKEN or OTHER_TYPES.search(case.name):
+        return False
     types = {port.type.tensor_type.elem_type for port in [*model.graph.input, *model.graph.output]}
     return has_our_types(model) and operators_of(model) <= COVERED and types <= TYPES
 
 
 class OnTheDevice(unittest.TestCase):
     def test_node_cases(self):
-        models = ((case, onnx.load(case / "model.onnx")) for case in sorted((CASES / "node").iterdir())[::STEP])
-        chosen = [(case, model) for case, model in models if suits_the_build(model) and case.name not in MISTAKEN]
-        self.assertGreater(len(chosen), 1000 // STEP)
+        models = ((case, onnx.load(case / "model.onnx")) for case in sorted((CASES / "node").iterdir()))
+        chosen = [(case, model) for case, model in models if suits_the_build(case, model)]
+        self.assertGreater(len(chosen), 1000)
         for case, model in chosen:
             with self.subTest(case.name):
                 check_case(case, model, optimize=True, on_cuda=True)
