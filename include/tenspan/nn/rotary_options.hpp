@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "tenspan/core/slice.hpp"
 #include "tenspan/core/view_layouts.hpp"
 
 namespace tenspan {
