@@ -24,7 +24,7 @@ for (int left = int.Parse(args[1]); left > 0; left--)
         ["attention_mask"] = Ones<long>([1, seen]),
         ["position_ids"] = Range<long>(seen - fresh.Length, seen).Reshape([1, -1]),
     });
-    fresh = [IndexOfMax(results["logits"].As<float>()[0, ^1]).ToScalar()];
+    fresh = [IndexOfMax(results["logits"].As<float>()[0, ^1, ..]).ToScalar()];
     Console.Write($"{fresh[0]}{(left > 1 ? ' ' : '\n')}");
 }
 

@@ -7,6 +7,7 @@
 #include "../../src/runtime/onnx/external_data.cpp"  // NOLINT
 #include "../../src/runtime/onnx/graph.cpp"          // NOLINT
 #include "../../src/runtime/onnx/link.cpp"           // NOLINT
+#include "../../src/runtime/onnx/narrow_types.cpp"   // NOLINT
 #include "../../src/runtime/onnx/read_model.cpp"     // NOLINT
 #include "../../src/runtime/onnx/read_tensor.cpp"    // NOLINT
 
