@@ -69,10 +69,11 @@ void check_follows(const StateLink& link, const AnyTensor& kept, const AnyTensor
                            next.shape(), link.input, kept.dtype(), kept.shape());
 }
 
-/// The buffer, or a longer one if the next state does not fit. Doubling keeps the copies to a constant share.
+/// A growing link's buffer, or a longer one if the next state does not fit. Doubling keeps the copies to a constant
+/// share.
 AnyTensor buffer_for(const StateLink& link, const AnyTensor& buffer, const AnyTensor& next) {
   constexpr std::int64_t least_capacity = 64;
-  if (!link.growing_axis || next.shape()[*link.growing_axis] <= buffer.shape()[*link.growing_axis]) return buffer;
+  if (next.shape()[*link.growing_axis] <= buffer.shape()[*link.growing_axis]) return buffer;
   // The state is an input, which does not count towards the limit.
   const detail::runner::Ceiling lifted(SIZE_MAX);
   const std::int64_t capacity = std::max(2 * next.shape()[*link.growing_axis], least_capacity);

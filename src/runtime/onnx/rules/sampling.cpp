@@ -51,8 +51,8 @@ class SlidingTaps {
         !std::ranges::all_of(image, is_possible))
       fail<ShapeError>("a kernel of {} does not fit an image of {}", taps, image);
     for (std::int64_t axis = 0; axis < taps.size(); ++axis) {
-      padded.push_back(image[axis] + pads[axis] + pads[taps.size() + axis]);
-      const std::int64_t room = padded[axis] - (taps[axis] - 1) * dilation_[axis] - 1;
+      const std::int64_t padded = image[axis] + pads[axis] + pads[taps.size() + axis];
+      const std::int64_t room = padded - (taps[axis] - 1) * dilation_[axis] - 1;
       if (room < 0) fail<ShapeError>("a kernel of {} spans more than the padded image of {}", taps, image);
       places.push_back(room / stride_[axis] + 1);
     }
@@ -67,7 +67,6 @@ class SlidingTaps {
 
   Shape kernel;
   Shape pads;
-  Shape padded;
   Shape places;
   std::int64_t tap_count = 0;
   std::int64_t place_count = 0;
@@ -82,15 +81,6 @@ class SlidingTaps {
   Shape stride_;
   Shape dilation_;
 };
-
-const char* unless_taps_are_possible(const Node& node) {
-  const auto has_under = [&](std::string_view name, std::int64_t least) {
-    return std::ranges::any_of(integers_of(node, name), [&](std::int64_t number) { return number < least; });
-  };
-  if (has_under("kernel_shape", 1) || has_under("strides", 1) || has_under("dilations", 1))
-    return "a kernel, stride or dilation under 1";
-  return has_under("pads", 0) ? "a negative padding" : nullptr;
-}
 
 void expect_operand_shape(const char* name, const Value& value, const Shape& shape) {
   if (value.is_given() && value.shape() != shape)

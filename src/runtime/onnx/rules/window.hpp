@@ -16,15 +16,19 @@ inline std::vector<std::int64_t> integers_of(const Node& node, std::string_view 
   return node.attributes.find(name) != nullptr ? node.attributes.at(name).integers() : std::vector<std::int64_t>();
 }
 
-inline const char* unless_window_is_possible(const Node& node) {
+inline const char* unless_taps_are_possible(const Node& node) {
   const auto has_under = [&](std::string_view name, std::int64_t least) {
     return std::ranges::any_of(integers_of(node, name), [&](std::int64_t number) { return number < least; });
   };
-  const std::vector<std::int64_t> pads = integers_of(node, "pads");
-  if (integers_of(node, "kernel_shape").size() > 3) return "a kernel of more than three axes";
   if (has_under("kernel_shape", 1) || has_under("strides", 1) || has_under("dilations", 1))
     return "a kernel, stride or dilation under 1";
-  if (has_under("pads", 0)) return "a negative padding";
+  return has_under("pads", 0) ? "a negative padding" : nullptr;
+}
+
+inline const char* unless_window_is_possible(const Node& node) {
+  const std::vector<std::int64_t> pads = integers_of(node, "pads");
+  if (integers_of(node, "kernel_shape").size() > 3) return "a kernel of more than three axes";
+  if (const char* const objection = unless_taps_are_possible(node)) return objection;
   const bool has_both = node.attributes.at("auto_pad") != "NOTSET" && std::ranges::count(pads, 0) < std::ssize(pads);
   return has_both ? "both 'auto_pad' and 'pads'" : nullptr;
 }
