@@ -66,6 +66,18 @@ struct Window {
   WindowAxis axes[window_rank];
 };
 
+/// Some rows and columns of outputs, at one depth of one image.
+struct Box {
+  [[nodiscard]] std::int64_t pixels() const { return rows * columns; }
+
+  std::int64_t image;
+  std::int64_t depth;
+  std::int64_t row;
+  std::int64_t column;
+  std::int64_t rows;
+  std::int64_t columns;
+};
+
 /// Elements by image, channel, depth, row and column.
 template <class T>
 struct Volume {

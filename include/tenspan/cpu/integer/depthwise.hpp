@@ -35,7 +35,7 @@ class DepthwiseIntegerConv {
     const std::int64_t room_bytes = checked_multiply(job.op, terms, word_bytes + 2);
     // The cost of an output is that of some dozens of multiply-adds in a product.
     boxes.share(job.op, 8 * job.multiply_adds(), divide_up(shape_.groups, width_), room_bytes,
-                [&](const OutputBox& box, std::int64_t first, std::int64_t end, std::byte* room) {
+                [&](const Box& box, std::int64_t first, std::int64_t end, std::byte* room) {
                   run_box({job, boxes, box, words.data(), room, terms}, first, end);
                 });
   }
@@ -44,7 +44,7 @@ class DepthwiseIntegerConv {
   struct BoxWork {
     const IntegerJob& job;
     const OutputBoxes& boxes;
-    const OutputBox& box;
+    const Box& box;
     const std::int64_t* words;
     std::byte* room;
     std::int64_t terms;

@@ -26,11 +26,10 @@ class DirectIntegerConv {
   }
 
   void run() const {
-    boxes_.share(job_.op, job_.multiply_adds(), filter_.panel_count(),
-                 checked_multiply(job_.op, boxes_.staged_pixels(job_.op), pixel_bytes_),
-                 [&](const OutputBox& box, std::int64_t first, std::int64_t end, std::byte* room) {
-                   run_box(box, first, end, room);
-                 });
+    boxes_.share(
+        job_.op, job_.multiply_adds(), filter_.panel_count(),
+        checked_multiply(job_.op, boxes_.staged_pixels(job_.op), pixel_bytes_),
+        [&](const Box& box, std::int64_t first, std::int64_t end, std::byte* room) { run_box(box, first, end, room); });
   }
 
  private:
@@ -49,7 +48,7 @@ class DirectIntegerConv {
     alignas(host_alignment) std::int32_t sums[strip_rows * strip_columns];
   };
 
-  void run_box(const OutputBox& box, std::int64_t first, std::int64_t end, std::byte* staged) const {
+  void run_box(const Box& box, std::int64_t first, std::int64_t end, std::byte* staged) const {
     BoxLists lists;
     boxes_.list_windows(box, pixel_bytes_, lists.windows);
     OutputBoxes::list_places(box, job_.result.volume, lists.places);

@@ -7,8 +7,10 @@
 #include <cstdint>
 #include <vector>
 
+#include "tenspan/cpu/copy/block_copy.hpp"
 #include "tenspan/cpu/integer/couples.hpp"
 #include "tenspan/cpu/memory/scratch.hpp"
+#include "tenspan/cpu/memory/workspace.hpp"
 #include "tenspan/math/window.hpp"
 
 namespace tenspan::detail {
@@ -70,7 +72,23 @@ struct ColumnTerms {
   bool has_zero_points = false;
 };
 
-inline namespace TENSPAN_BUILD {
+/// Makes `words` rows of words from lines of bytes, in which it inverts the bits of `flip`. It adds each column's
+/// terms to its total.
+using Interleave = void (*)(std::int8_t* target, const std::uint8_t* lines, std::int64_t words, std::int64_t columns,
+                            std::uint8_t flip, std::int32_t* totals);
+
+struct FilterLoops {
+  static constexpr Builds builds = hot_loops<float>;
+  Interleave pairs;
+  Interleave quads;
+};
+
+}  // namespace tenspan::detail
+
+#define TENSPAN_HOT_LOOPS "tenspan/cpu/integer/filter.inl"
+#include "tenspan/math/each_target.inl"
+
+namespace tenspan::detail::inline TENSPAN_BUILD {
 
 /// A filter's weights as signed bytes, in panels of neighbouring outputs. An output's weights are cut into *runs*,
 /// whose inputs lie side by side: a row of the kernel with all its channels, or if that is dilated one tap.
@@ -95,10 +113,9 @@ class ByteFilter {
         run_taps_(is_dilated ? 1 : shape_.kernel[2]),
         run_words_(divide_up(run_taps_ * shape_.inputs, products.terms)),
         weights_(op, cut_into_panels(op, terms.has_zero_points)) {
-    for (const Panel& panel : panels_) {
-      std::fill_n(weights_.data() + panel.offset, bytes_of(panel), 0);
-      panel.outputs > 0 ? pack(panel, weights, terms) : pack_ones(panel);
-    }
+    const Workspace<std::uint8_t> lines(op, checked_size(op, {run_words_, products.terms, products.panel_columns}));
+    for (const Panel& panel : panels_)
+      panel.outputs > 0 ? pack_weights(panel, weights, lines.data(), terms) : pack_ones(panel, lines.data());
   }
 
   /// Puts the words in couples, unless so few find partners that pairs would be faster.
@@ -171,46 +188,38 @@ class ByteFilter {
     return bytes;
   }
 
-  /// Calls `visit(target, source)` for each tap and input, with the offsets of its weight for a panel's first output.
-  template <class Visit>
-  void each_weight(const Panel& panel, const Volume<const std::uint8_t>& source, const Visit& visit) const {
-    const std::int64_t terms = products_->terms;
-    for (std::int64_t tap = 0, place = 0, term = 0; tap < shape_.taps(); ++tap) {
-      const std::int64_t line = tap / shape_.kernel[2];
-      const std::int64_t start = line / shape_.kernel[1] * source.strides[0] +
-                                 line % shape_.kernel[1] * source.strides[1] +
-                                 tap % shape_.kernel[2] * source.strides[2];
-      if (tap % run_taps_ == 0) place = tap / run_taps_ * run_words_ * panel.columns * terms, term = 0;
-      for (std::int64_t input = 0; input < shape_.inputs; ++input) {
-        visit(place + term, start + input * source.channel_stride);
-        if (++term == terms) place += panel.columns * terms, term = 0;
-      }
+  /// Adds to `totals` the sum of each column. A run is first copied to `lines`, with a line for each term.
+  void pack(const Panel& panel, const ByteVolume& values, std::int64_t outputs, std::uint8_t* lines,
+            std::int32_t* totals) const {
+    const std::int64_t run_bytes = run_words_ * products_->terms * panel.columns;
+    const Interleave interleave = products_->terms == 2 ? chosen<FilterLoops>().pairs : chosen<FilterLoops>().quads;
+    std::fill_n(lines, run_bytes, values.flip());
+    for (std::int64_t tap = 0; tap < shape_.taps() && shape_.inputs > 0; ++tap) {
+      const std::int64_t row = tap / shape_.kernel[2];
+      const std::uint8_t* const first =
+          values.bits.at(panel.first_output, 0, row / shape_.kernel[1], row % shape_.kernel[1], tap % shape_.kernel[2]);
+      copy_matrix<std::uint8_t>({lines + tap % run_taps_ * shape_.inputs * panel.columns, panel.columns, 1},
+                                {first, values.bits.channel_stride, values.bits.image_stride}, shape_.inputs, outputs);
+      if ((tap + 1) % run_taps_ != 0) continue;
+      interleave(weights_.data() + panel.offset + tap / run_taps_ * run_bytes, lines, run_words_, panel.columns,
+                 values.flip(), totals);
     }
   }
 
-  void pack(const Panel& panel, const ByteWeights& weights, ColumnTerms& terms) const {
-    const ByteVolume values = weights.values;
-    const std::int64_t step = products_->terms;
-    const std::int64_t outputs = panel.outputs;
-    std::int8_t* const packed = weights_.data() + panel.offset;
-    std::uint32_t totals[ColumnTerms::spare]{};
-    each_weight(panel, values.bits, [&](std::int64_t target, std::int64_t source) {
-      const std::uint8_t* const first = values.bits.at(panel.first_output, 0, 0, 0, 0) + source;
-      for (std::int64_t column = 0; column < outputs; ++column) {
-        const std::int8_t weight = values.as_signed(first[column * values.bits.image_stride]);
-        packed[target + column * step] = weight;
-        totals[column] += static_cast<std::uint32_t>(+weight);
-      }
-    });
-    for (std::int64_t column = 0; column < outputs; ++column) {
+  void pack_weights(const Panel& panel, const ByteWeights& weights, std::uint8_t* lines, ColumnTerms& terms) const {
+    std::int32_t totals[ColumnTerms::spare]{};
+    pack(panel, weights.values, panel.outputs, lines, totals);
+    for (std::int64_t column = 0; column < panel.outputs; ++column) {
       const std::int64_t output = panel.first_output + column;
       terms.totals[static_cast<std::size_t>(output)] =
           static_cast<std::int32_t>(totals[column] - weights.zero_point(output) * shape_.taps() * shape_.inputs);
     }
   }
 
-  void pack_ones(const Panel& panel) const {
-    each_weight(panel, {}, [&](std::int64_t target, std::int64_t) { weights_.data()[panel.offset + target] = 1; });
+  void pack_ones(const Panel& panel, std::uint8_t* lines) const {
+    const std::uint8_t one = 1;
+    std::int32_t totals[ColumnTerms::spare]{};
+    pack(panel, {{&one, 0, 0, {}}, true}, 1, lines, totals);
   }
 
   FilterShape shape_;
@@ -234,5 +243,4 @@ inline ByteFilter fastest_filter(const char* op, const ByteWeights& weights, boo
   return {op, weights, is_dilated, loops.pairs, terms};
 }
 
-}  // namespace TENSPAN_BUILD
-}  // namespace tenspan::detail
+}  // namespace tenspan::detail::inline TENSPAN_BUILD

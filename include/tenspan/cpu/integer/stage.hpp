@@ -80,17 +80,6 @@ struct StagedAxis {
   bool unfolds = false;
 };
 
-struct OutputBox {
-  [[nodiscard]] std::int64_t pixels() const { return rows * columns; }
-
-  std::int64_t image;
-  std::int64_t depth;
-  std::int64_t row;
-  std::int64_t column;
-  std::int64_t rows;
-  std::int64_t columns;
-};
-
 class OutputBoxes {
  public:
   static constexpr std::int64_t most_pixels = 512;
@@ -128,18 +117,18 @@ class OutputBoxes {
   }
 
   /// For each output of a box, where its window starts among staged pixels of that many bytes.
-  void list_windows(const OutputBox& box, std::int64_t pixel_bytes, std::int64_t* offsets) const {
+  void list_windows(const Box& box, std::int64_t pixel_bytes, std::int64_t* offsets) const {
     list(box, 0, axes_[1].place_step * row_pixels() * pixel_bytes, axes_[2].place_step * pixel_bytes, offsets);
   }
 
   /// For each, where it lies in the result.
-  static void list_places(const OutputBox& box, const Volume<std::byte>& result, std::int64_t* offsets) {
+  static void list_places(const Box& box, const Volume<std::byte>& result, std::int64_t* offsets) {
     const std::int64_t first = box.image * result.image_stride + box.depth * result.strides[0] +
                                box.row * result.strides[1] + box.column * result.strides[2];
     list(box, first, result.strides[1], result.strides[2], offsets);
   }
 
-  void stage(const OutputBox& box, const ByteImages& input, const StagedTerms& terms, std::byte* target) const {
+  void stage(const Box& box, const ByteImages& input, const StagedTerms& terms, std::byte* target) const {
     const std::int64_t row_bytes = row_pixels() * terms.pitch * terms.bytes;
     for (std::int64_t plane = 0; plane < axes_[0].extent(1); ++plane) {
       const std::int64_t depth = axes_[0].position(box.depth, plane);
@@ -153,7 +142,7 @@ class OutputBoxes {
     }
   }
 
-  using Task = FunctionRef<void(const OutputBox& box, std::int64_t first, std::int64_t end, std::byte* room)>;
+  using Task = FunctionRef<void(const Box& box, std::int64_t first, std::int64_t end, std::byte* room)>;
 
   /// Runs a task for each box and each range of some `parts` of its channels. Sums of integers are exact, so the
   /// cuts may depend on the number of threads.
@@ -203,7 +192,7 @@ class OutputBoxes {
     const StagedTerms& terms;
   };
 
-  void stage_row(const OutputBox& box, const Line& line, std::byte* target) const {
+  void stage_row(const Box& box, const Line& line, std::byte* target) const {
     const WindowAxis& window = axes_[2].window;
     const std::int64_t first = window.position(box.column, 0);
     if (!axes_[2].unfolds) return line.stage(target, first, 1, axes_[2].extent(round_up(box.columns, granule_)));
@@ -214,7 +203,7 @@ class OutputBoxes {
     }
   }
 
-  static void list(const OutputBox& box, std::int64_t first, std::int64_t row_step, std::int64_t column_step,
+  static void list(const Box& box, std::int64_t first, std::int64_t row_step, std::int64_t column_step,
                    std::int64_t* offsets) {
     for (std::int64_t row = 0, rows = box.rows, columns = box.columns; row < rows; ++row) {
       for (std::int64_t column = 0; column < columns; ++column)
@@ -226,7 +215,7 @@ class OutputBoxes {
     return divide_up(axes_[index].window.output, axes_[index].places);
   }
 
-  [[nodiscard]] OutputBox box_at(std::int64_t index) const {
+  [[nodiscard]] Box box_at(std::int64_t index) const {
     const std::int64_t column = index % along(2) * axes_[2].places;
     const std::int64_t row = index / along(2) % along(1) * axes_[1].places;
     const std::int64_t plane = index / along(2) / along(1);

@@ -70,7 +70,7 @@ class WinogradIntegerConv {
     const Workspace<std::int64_t> words(job.op, depth_);
     for (std::int64_t word = 0; word < depth_; ++word) words.data()[word] = word * word_bytes;
     boxes.share(job.op, job.multiply_adds() / 2, divide_up(outputs_, width_), room.end,
-                [&](const OutputBox& box, std::int64_t first, std::int64_t end, std::byte* memory) {
+                [&](const Box& box, std::int64_t first, std::int64_t end, std::byte* memory) {
                   const BoxWork work{job, box, room, memory, words.data()};
                   boxes.stage(box, job.input, {2, 128, 0, inputs_, inputs_}, memory + room.staged);
                   spread_tiles(work, boxes.row_pixels());
@@ -119,7 +119,7 @@ class WinogradIntegerConv {
     }
 
     const IntegerJob& job;
-    const OutputBox& box;
+    const Box& box;
     const Room& room;
     std::byte* memory;
     const std::int64_t* words;
@@ -193,7 +193,7 @@ class WinogradIntegerConv {
   }
 
   void gather_tiles(const BoxWork& work, std::int64_t output, const std::int64_t* places) const {
-    const OutputBox& box = work.box;
+    const Box& box = work.box;
     const std::int64_t columns = columns_from(output);
     auto* const sums = work.at<std::int32_t>(work.room.outputs);
     work.each_tile([&](std::int64_t tile, std::int64_t row, std::int64_t column) {

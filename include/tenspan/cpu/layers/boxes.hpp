@@ -14,16 +14,6 @@
 
 namespace tenspan::detail::inline TENSPAN_LAYERS {
 
-/// Some rows and columns of outputs, at one depth of one image.
-struct Box {
-  std::int64_t image;
-  std::int64_t depth;
-  std::int64_t row;
-  std::int64_t column;
-  std::int64_t rows;
-  std::int64_t columns;
-};
-
 /// One axis of a staged box: `count` runs of inputs that lie a stride apart, each starting at one of the first taps.
 /// Later taps read the same runs further on, unless the dilation would leave gaps.
 struct Runs {
