@@ -187,7 +187,7 @@ class Layers(unittest.TestCase):
     def test_attention(self):
         start = [integers(np.uint8, 2, 5, 8), integers(np.int8, 8, 24, bits=7), normal(24), F(0.01), scales(24)]
         zeros = [np.uint8(120), np.zeros(24, np.int8)]
-        for mask in (None, np.int32([5, 2]), np.int32([[1, 0, 1, 1, 0], [1, 1, 1, 1, 1]])):
+        for mask in (None, np.int32([5, 2]), np.int32([5, 4, 1, 2]), np.int32([[1, 0, 1, 1, 0], [1, 1, 1, 1, 1]])):
             expect_node(by_runtime, "QAttention", [*start, mask, *zeros], num_heads=2, **MICROSOFT)
         operands = [*start, None, *zeros, normal(2, 2, 2, 3, 4)]
         expect_node(by_runtime, "QAttention", operands, "y,present", num_heads=2, unidirectional=1, **MICROSOFT)

@@ -20,11 +20,12 @@ const std::map<std::string, KnownRule, std::less<>>& known_rules() {
   static const auto* const known = [] {
     auto all = std::make_unique<std::map<std::string, KnownRule, std::less<>>>();
     for (const auto list :
-         {activation_rules,    arithmetic_rules,    attention_rules,    block_weight_rules, collection_rules,
-          control_rules,       convolution_rules,   creation_rules,     detection_rules,    fused_rules,
-          indexing_rules,      integer_layer_rules, integer_op_rules,   loss_rules,         matrix_rules,
-          normalisation_rules, pooling_rules,       quantisation_rules, random_rules,       recurrent_rules,
-          reduction_rules,     resize_rules,        sampling_rules,     shape_rules,        signal_rules}) {
+         {activation_rules, arithmetic_rules,  attention_rules,     block_weight_rules, collection_rules,
+          control_rules,    convolution_rules, creation_rules,      detection_rules,    embedding_rules,
+          fused_rules,      indexing_rules,    integer_layer_rules, integer_lstm_rules, integer_op_rules,
+          loss_rules,       matrix_rules,      normalisation_rules, pooling_rules,      quantisation_rules,
+          random_rules,     recurrent_rules,   reduction_rules,     resize_rules,       sampling_rules,
+          shape_rules,      signal_rules}) {
       for (const Rule& rule : list())
         all->insert({std::string(name_in(rule.signature)), {rule, parse_signature(rule.signature)}});
     }

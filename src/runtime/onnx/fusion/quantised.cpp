@@ -1,140 +1,12 @@
 // A quantiser leaves float operators in the graph, between nodes that dequantise and quantise. These passes put
-// operators on bytes in their place. They go by the types and shapes of constants, whose elements a session may
-// replace.
+// operators on bytes in their place.
 
 #include <algorithm>
-#include <deque>
-#include <numeric>
 
-#include "../program.hpp"
-#include "../rules/quantisation.hpp"
+#include "quantised_graph.hpp"
 
 namespace tenspan::detail::runner {
 namespace {
-
-bool is_one_of(const Node& node, std::initializer_list<std::string_view> types) {
-  return node.rule != nullptr && std::ranges::find(types, node.type) != types.end();
-}
-
-Slot input_of(const Node& node, std::size_t input) {
-  return input < node.inputs.size() ? node.inputs[input] : left_out;
-}
-
-std::int64_t integer_or_zero(const Node& node, std::string_view name) {
-  return node.attributes.find(name) != nullptr ? node.attributes.at(name).integer() : 0;
-}
-
-/// A graph whose nodes are put back one by one, so that each can look at those before it.
-class QuantisedGraph {
- public:
-  QuantisedGraph(Program& program, Graph& graph) : program_(program), graph_(graph), reads_(read_counts(graph)) {
-    for (const Node& node : graph.nodes) {
-      std::ranges::copy_if(node.outputs, std::back_inserter(never_read_),
-                           [&](Slot slot) { return !reads_.contains(slot); });
-    }
-  }
-
-  /// `rewrite` takes each node, and adds it or others in its place.
-  void pass(FunctionRef<void(Node&)> rewrite) {
-    for (Node& node : graph_.nodes) rewrite(node);
-    graph_.nodes.assign(std::make_move_iterator(added_.begin()), std::make_move_iterator(added_.end()));
-    added_.clear();
-    makers_.clear();
-    drop_unread_nodes();
-  }
-
-  void add(Node node) {
-    const Node& added = added_.emplace_back(std::move(node));
-    for (const Slot slot : added.outputs) {
-      if (slot != left_out) makers_[slot] = &added;
-    }
-  }
-
-  /// Adds a copy of a node that has another first input, and gives its one output.
-  Slot add_copy(Node node, Slot input, Slot output) {
-    node.inputs[0] = input;
-    node.outputs = {output};
-    add(std::move(node));
-    return output;
-  }
-
-  Slot new_slot() { return program_.add_slot(); }
-  [[nodiscard]] bool is_read_once(Slot slot) const { return reads_.contains(slot) && reads_.at(slot) == 1; }
-
-  /// Null unless a node of one of these types makes the value.
-  [[nodiscard]] const Node* maker(Slot slot, std::initializer_list<std::string_view> types) const {
-    const auto found = makers_.find(slot);
-    return found != makers_.end() && is_one_of(*found->second, types) ? found->second : nullptr;
-  }
-
-  /// Null unless the file spells the value out.
-  [[nodiscard]] const AnyTensor* stored(Slot slot) const {
-    if (const Node* const same = maker(slot, {"Identity"})) slot = same->inputs[0];
-    const Node* const constant = maker(slot, {"Constant"});
-    return constant != nullptr ? constant->tensor.get() : program_.constant(slot);
-  }
-
-  [[nodiscard]] bool is_single_float(Slot slot) const {
-    const AnyTensor* const value = stored(slot);
-    return value != nullptr && value->size() == 1 && value->shape().size() <= 1 && value->dtype() == DType::float32;
-  }
-
-  /// The type of some integers, if it is known to be int8 or uint8.
-  [[nodiscard]] std::optional<DType> byte_type(Slot integers, Slot zero_point) const {
-    const AnyTensor* const known = stored(zero_point != left_out ? zero_point : integers);
-    if (known != nullptr) return is_byte(known->dtype()) ? std::optional(known->dtype()) : std::nullopt;
-    const Node* const source = maker(integers, {"QuantizeLinear"});
-    return source != nullptr ? quantised_type(*source) : std::nullopt;
-  }
-
-  /// The same for what a QuantizeLinear gives.
-  [[nodiscard]] std::optional<DType> quantised_type(const Node& node) const {
-    if (input_of(node, 2) != left_out) return byte_type(left_out, node.inputs[2]);
-    const DType stated = dtype_for(integer_or_zero(node, "output_dtype")).value_or(DType::uint8);
-    return is_byte(stated) && node.narrow_type == 0 ? std::optional(stated) : std::nullopt;
-  }
-
-  /// The same for what a DequantizeLinear takes.
-  [[nodiscard]] std::optional<DType> dequantised_type(const Node& node) const {
-    return byte_type(node.inputs[0], input_of(node, 2));
-  }
-
-  /// Whether a QuantizeLinear or a DequantizeLinear has one scale, and works in float32.
-  [[nodiscard]] bool has_one_scale(const Node& node) const {
-    return is_single_float(node.inputs[1]) && integer_or_zero(node, "block_size") == 0 &&
-           integer_or_zero(node, node.type == "QuantizeLinear" ? "precision" : "output_dtype") <= 1;
-  }
-
-  /// The DequantizeLinear that makes a value from bytes with one scale, or null.
-  [[nodiscard]] const Node* dequantiser(Slot slot) const {
-    const Node* const node = maker(slot, {"DequantizeLinear"});
-    return node != nullptr && has_one_scale(*node) && dequantised_type(*node) ? node : nullptr;
-  }
-
- private:
-  void drop_unread_nodes() {
-    reads_ = read_counts(graph_);
-    for (const Slot slot : never_read_) ++reads_[slot];
-    const auto is_unread = [&](const Node& node) {
-      return node.rule != nullptr &&
-             std::ranges::all_of(node.outputs, [&](Slot slot) { return slot == left_out || reads_[slot] == 0; }) &&
-             node.outputs[0] != left_out;
-    };
-    for (auto node = graph_.nodes.rbegin(); node != graph_.nodes.rend(); ++node) {
-      if (!is_unread(*node)) continue;
-      for (const Slot slot : node->reads()) --reads_[slot];
-    }
-    std::erase_if(graph_.nodes, is_unread);
-  }
-
-  Program& program_;
-  Graph& graph_;
-  std::unordered_map<Slot, std::int64_t> reads_;
-  /// What the file itself leaves unread, whose nodes stay.
-  std::vector<Slot> never_read_;
-  std::deque<Node> added_;
-  std::unordered_map<Slot, const Node*> makers_;
-};
 
 /// Whether a node only picks elements of its first input, and would pick the same ones of the bytes behind that.
 bool picks_elements(const QuantisedGraph& graph, const Node& node, const Node& source) {
@@ -311,117 +183,6 @@ void combine_bytes(const QuantisedGraph& graph, Node& node) {
   give_rule(node, source->is("Add") ? "com.microsoft.QLinearAdd" : "com.microsoft.QLinearMul");
 }
 
-/// Bytes that follow from one tensor of bytes, element by element, are looked up in a table. Constant copies of the
-/// nodes on the way make that, from all the 256 values.
-class Tabulation {
- public:
-  explicit Tabulation(QuantisedGraph& graph) : graph_(graph) {}
-
-  void rewrite(Node& node) {
-    if (is_elementwise(node) && node.is_constant) {
-      if (has_scalars_but_for(node, {})) scalars_.insert(node.outputs[0]);
-    } else if (is_elementwise(node)) {
-      start_from_bytes(node);
-      if (const Slot origin = origin_of(node); origin != left_out) tabulate(node, origin);
-    }
-    graph_.add(std::move(node));
-  }
-
- private:
-  struct Function {
-    /// The bytes that it is a function of, and its value for each of the 256.
-    Slot origin;
-    Slot table;
-  };
-
-  static bool takes_bytes(const Node& node) {
-    return is_one_of(node, {"DequantizeLinear", "QLinearAdd", "QLinearMul", "QLinearSigmoid", "QLinearLeakyRelu"});
-  }
-
-  static bool is_arithmetic(const Node& node) {
-    return is_one_of(node, {"Add", "Sub", "Mul", "Div", "Pow", "Min", "Max"}) && node.opset >= 7;
-  }
-
-  static bool is_elementwise(const Node& node) {
-    return (takes_bytes(node) || is_arithmetic(node) ||
-            is_one_of(
-                node,
-                {"QuantizeLinear", "Identity",  "Abs",   "Neg",       "Sqrt",     "Reciprocal", "Exp",  "Log",  "Erf",
-                 "Tanh",           "Sigmoid",   "Relu",  "LeakyRelu", "Elu",      "Selu",       "Celu", "Gelu", "Clip",
-                 "HardSigmoid",    "HardSwish", "Swish", "Mish",      "Softplus", "Softsign"})) &&
-           node.outputs[0] != left_out && integer_or_zero(node, "block_size") == 0;
-  }
-
-  /// Whether an input is one whose shape the result takes, and not a setting.
-  static bool is_operand(const Node& node, std::size_t input) {
-    return input == 0 || is_arithmetic(node) || (input == 3 && is_one_of(node, {"QLinearAdd", "QLinearMul"}));
-  }
-
-  [[nodiscard]] bool is_scalar(Slot slot, bool may_have_axis) const {
-    const AnyTensor* const value = graph_.stored(slot);
-    if (value == nullptr) return slot == left_out || scalars_.contains(slot);
-    return value->shape().empty() || (may_have_axis && value->shape() == Shape{1});
-  }
-
-  /// Whether each of a node's inputs is a constant scalar, or else an operand that is a function of these bytes.
-  [[nodiscard]] bool has_scalars_but_for(const Node& node, std::optional<Slot> origin) const {
-    for (std::size_t input = 0; input < node.inputs.size(); ++input) {
-      const auto function = functions_.find(node.inputs[input]);
-      const bool follows = is_operand(node, input) && function != functions_.end() && function->second.origin == origin;
-      if (!follows && !is_scalar(node.inputs[input], !is_operand(node, input))) return false;
-    }
-    return true;
-  }
-
-  [[nodiscard]] Slot origin_of(const Node& node) const {
-    const auto first = std::ranges::find_if(node.inputs, [&](Slot slot) { return functions_.contains(slot); });
-    if (first == node.inputs.end()) return left_out;
-    const Slot origin = functions_.at(*first).origin;
-    return has_scalars_but_for(node, origin) ? origin : left_out;
-  }
-
-  void start_from_bytes(const Node& node) {
-    for (std::size_t input = 0; input < node.inputs.size() && takes_bytes(node); ++input) {
-      const Slot slot = node.inputs[input];
-      if (!is_operand(node, input) || functions_.contains(slot) || is_scalar(slot, false)) continue;
-      if (const auto dtype = graph_.byte_type(slot, input_of(node, input + 2)))
-        functions_[slot] = {slot, add_codes(*dtype, node)};
-    }
-  }
-
-  Slot add_codes(DType dtype, const Node& reader) {
-    const ErasedTensor codes = blank_tensor(dtype, Layout("onnx", {256}));
-    std::iota(static_cast<std::uint8_t*>(codes.memory.data()), static_cast<std::uint8_t*>(codes.memory.data()) + 256,
-              0);
-    Node constant;
-    constant.name = reader.name;
-    constant.outputs = {graph_.new_slot()};
-    constant.attributes = {{"value", "tensor"}};
-    constant.tensor = std::make_shared<const AnyTensor>(codes.to_any<Host>());
-    constant.is_constant = true;
-    give_rule(constant, "Constant");
-    graph_.add(constant);
-    return constant.outputs[0];
-  }
-
-  void tabulate(Node& node, Slot origin) {
-    Node copy = node;
-    for (Slot& slot : copy.inputs) slot = functions_.contains(slot) ? functions_.at(slot).table : slot;
-    const Slot table = copy.outputs[0] = graph_.new_slot();
-    copy.is_constant = true;
-    graph_.add(std::move(copy));
-    functions_[node.outputs[0]] = {origin, table};
-    if (!node.type.starts_with("QLinear") && !(node.type == "QuantizeLinear" && graph_.quantised_type(node))) return;
-    node.inputs = {origin, functions_.at(origin).table, table};
-    node.attributes = {};
-    give_rule(node, "tenspan.LookUp");
-  }
-
-  QuantisedGraph& graph_;
-  std::unordered_map<Slot, Function> functions_;
-  std::unordered_set<Slot> scalars_;
-};
-
 }  // namespace
 
 void fuse_quantised_groups(Program& program, Graph& graph) {
@@ -438,8 +199,7 @@ void fuse_quantised_groups(Program& program, Graph& graph) {
     scale_sums(rewritten, node);
     rewritten.add(std::move(node));
   });
-  Tabulation tabulation(rewritten);
-  rewritten.pass([&](Node& node) { tabulation.rewrite(node); });
+  tabulate_functions(rewritten);
   rewritten.pass([&](Node& node) {
     combine_bytes(rewritten, node);
     rewritten.add(std::move(node));

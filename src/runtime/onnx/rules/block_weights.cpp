@@ -74,19 +74,6 @@ Value differentiable_block_product(const Value& input, const BlockOperands& weig
   return (weights.bias.is_given() ? product + weights.bias.cast(DType::float32) : product).cast(input.dtype());
 }
 
-/// Takes over the next node if it adds a constant to each output, since the quantiser leaves a bias there.
-Value absorbed_block_bias(Lowering& node) {
-  const Node* const sum = node.follower();
-  if (node.has(5) || sum == nullptr || !sum->is("Add") || sum->opset < 7) return {};
-  for (const Slot slot : sum->inputs) {
-    Value terms = node.constant(slot);
-    if (!terms.is_given() || terms.dtype() != node[0].dtype() || terms.shape() != Shape{node.integer("N")}) continue;
-    node.absorb_follower();
-    return terms;
-  }
-  return {};
-}
-
 Value block_product(Lowering& node) {
   const Value& input = node[0];
   if (working_type(input.dtype()) != DType::float32)
@@ -105,11 +92,10 @@ Value block_product(Lowering& node) {
   }
   if (node[2].dtype() != input.dtype())
     fail<TypeError>("the input 'scales' is {}, not {}", node[2].dtype(), input.dtype());
-  const Value added = absorbed_block_bias(node);
-  if (const auto activation = node.follower() != nullptr ? as_activation(*node.follower(), node) : std::nullopt) {
-    for (const auto& [name, value] : *activation) settings.set(name, value);
-    node.absorb_follower();
-  }
+  // The quantiser leaves a bias in a node of its own.
+  const ChannelAxis result{input.rank(), input.rank() - 1, node.integer("N")};
+  const Value added = node.has(5) ? Value() : absorb_bias(node, result, input.dtype());
+  absorb_activation(node, settings);
   const Operator packed = node.walk().program.packed(node.node(), node.last(), settings, [&] {
     const BlockOperands given(node);
     return holding_weights("BlockLinear", settings, 1,

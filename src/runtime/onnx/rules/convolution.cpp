@@ -29,7 +29,7 @@ Value convolve(Lowering& node, std::string_view name, Attributes attributes, std
     fail<ShapeError>("the bias has shape {}, not ({},)", node[2].shape(), channels);
   attributes.set("groups", node.integer("group"));
   const auto weights = [&] { return std::pair(node[1], node[2]); };
-  return run_layer(node, {name, attributes, 1, weights, node[0].rank(), 1, channels, result_order(node, channels)});
+  return run_layer(node, {name, attributes, 1, weights, {node[0].rank(), 1, channels}, result_order(node, channels)});
 }
 
 Value convolution(Lowering& node) {

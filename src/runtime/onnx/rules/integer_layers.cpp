@@ -1,6 +1,5 @@
-// Products and convolutions of 8-bit operands, and the layers that ONNX Runtime's quantiser builds on them.
+// Products and convolutions of 8-bit operands.
 
-#include <algorithm>
 #include <tuple>
 
 #include "layer.hpp"
@@ -9,17 +8,6 @@
 
 namespace tenspan::detail::runner {
 namespace {
-
-/// Which of a node's inputs each operand is.
-struct Wiring {
-  static constexpr std::size_t none = 99;
-
-  std::size_t x = 0, x_scale = none, x_zero = none;
-  std::size_t w = none, w_scale = none, w_zero = none;
-  std::size_t bias = none;
-  /// Its zero point is the next.
-  std::size_t y_scale = none;
-};
 
 constexpr Wiring bare_integers{.x_zero = 2, .w = 1, .w_zero = 3};
 constexpr Wiring bias_last{0, 1, 2, 3, 4, 5, 8, 6};
@@ -134,12 +122,16 @@ class IntegerLayer {
 
   Value fused(const Value& weight) {
     const bool gives_floats = !output_ && x_scale.dtype() == DType::float32;
-    const Value added = gives_floats && may_absorb && packs_ ? absorb_sum_and_activation() : Value();
+    Value added;
+    if (gives_floats && may_absorb && packs_) {
+      added = absorb_bias(node_, {x.rank(), x.rank() - 1 - trailing_axes_, channels_}, DType::float32);
+      absorb_activation(node_, attributes_);
+    }
     if (gives_floats && may_absorb) absorb_quantisation();
     const auto weights = [&] {
       Value bias = flat_reals(bias_);
       if (has_integer_bias()) bias = bias * (flat_reals(x_scale) * flat_reals(w_scale));
-      if (added.is_given()) bias = bias.is_given() ? bias + flat(added) : flat(added);
+      if (added.is_given()) bias = bias.is_given() ? bias + added : added;
       std::vector<Value> all{weight, flat_reals(w_scale), flat(w_zero_)};
       if (bias.is_given()) all.push_back(bias.expand({channels_}));
       return all;
@@ -148,34 +140,8 @@ class IntegerLayer {
     return call(flat_reals(x_scale), {}, {}, weights).cast(x_scale.dtype());
   }
 
-  /// The constant that a node adds to each channel, if it does that.
-  [[nodiscard]] Value added_to_channels(const Node& next) const {
-    if (!next.is("Add") || next.opset < 7) return {};
-    const Value terms = node_.constant(next.inputs[next.inputs[0] == node_.last().outputs[0] ? 1 : 0]);
-    const bool fits = terms.is_given() && terms.dtype() == DType::float32 && terms.rank() <= x.rank() &&
-                      terms.rank() > trailing_axes_ && terms.size() == channels_ &&
-                      terms.extent(-1 - trailing_axes_) == channels_;
-    return fits ? terms : Value();
-  }
-
-  /// The node that has the result so far as its first input, and is its only reader.
-  [[nodiscard]] const Node* next_in_line() const {
-    const Node* const next = node_.follower();
-    return next != nullptr && next->inputs[0] == node_.last().outputs[0] ? next : nullptr;
-  }
-
-  Value absorb_sum_and_activation() {
-    const Value added = node_.follower() != nullptr ? added_to_channels(*node_.follower()) : Value();
-    if (added.is_given()) node_.absorb_follower();
-    if (const auto activation = next_in_line() != nullptr ? as_activation(*next_in_line(), node_) : std::nullopt) {
-      for (const auto& [name, value] : *activation) attributes_.set(name, value);
-      node_.absorb_follower();
-    }
-    return added;
-  }
-
   void absorb_quantisation() {
-    const Node* const next = next_in_line();
+    const Node* const next = node_.follower();
     if (next == nullptr || next->type != "QuantizeLinear" || next->inputs.size() < 3 || next->narrow_type != 0) return;
     const Value scale = node_.constant(next->inputs[1]);
     const Value zero = node_.constant(next->inputs[2]);
@@ -231,95 +197,13 @@ Value product_by_range(Lowering& node) {
   return layer.multiply();
 }
 
-/// Which keys each query sees, from lengths or from a mask of two or three axes; or nothing.
-Value seen_keys(const Lowering& node, std::int64_t queries, std::int64_t keys) {
-  const Value places = node.tracer().counting(keys);
-  Value seen;
-  if (node.has(5)) {
-    const Value mask = node[5].cast(DType::int64);
-    if (mask.rank() == 0 || mask.rank() > 3 || mask.extent(0) != node[0].extent(0))
-      fail<ShapeError>("the mask has shape {}, not (batch,), (batch, keys) or (batch, queries, keys)", mask.shape());
-    seen = mask.rank() == 1 ? places.with("Less", mask.with_trailing_axes(4))
-                            : mask.with("Greater", mask.scalar(0)).unsqueeze(axes_between(1, 5 - mask.rank()));
-  }
-  if (!node.flag("unidirectional")) return seen;
-  const Value reach = node.tracer().counting(queries).unsqueeze(1) + static_cast<double>(keys - queries);
-  return seen.is_given() ? seen.with("And", places.with("LessOrEqual", reach)) : places.with("LessOrEqual", reach);
-}
-
-Value integer_attention(Lowering& node) {
-  IntegerLayer layer(node, {0, 3, 6, 1, 4, 7, 2});
-  layer.may_absorb = false;
-  const Value all = layer.multiply();
-  const std::int64_t heads = node.integer("num_heads");
-  if (all.rank() != 3 || heads < 1)
-    fail<ShapeError>("an input of shape {} cannot have {} heads", node[0].shape(), heads);
-  const Value parts =
-      all.reshape({all.extent(0), all.extent(1), 3, heads, all.extent(2) / 3 / heads}).permute({2, 0, 3, 1, 4});
-  const Value known = node.has(8) ? concatenate({node[8], parts.slice(0, 1, 3)}, 3) : parts.slice(0, 1, 3);
-  node.set(1, known);
-  const Value seen = seen_keys(node, all.extent(1), known.extent(3));
-  const Value mask = seen.is_given() ? where(seen, all.scalar(0), all.scalar(node.real("mask_filter_value"))) : seen;
-  const Attributes settings = node.real("scale") != 0 ? Attributes{{"scale", node.real("scale")}} : Attributes();
-  const Value result =
-      node.tracer().call("Attention", {parts.at(0, 0), known.at(0, 0), known.at(0, 1), mask}, settings);
-  return result.swap(1, 2).reshape(all.shape().with(2, all.extent(2) / 3));
-}
-
-/// The weights of a DynamicQuantizeLSTM as floats, and its biases, with the gates in the registry's order.
-std::vector<Value> recurrent_weights(const Lowering& node, std::int64_t units) {
-  const auto reals = [&](std::size_t weight, std::size_t scale) {
-    const auto by_gate = [&](std::size_t input) {
-      return needed_input(node, input).with_trailing_axes(3).cast(DType::float32);
-    };
-    return (node[weight].swap(1, 2).cast(DType::float32) - by_gate(scale + 1)) * by_gate(scale);
-  };
-  std::vector<Value> weights{reals(1, 8), reals(2, 10)};
-  if (node.has(3))
-    weights.insert(weights.end(), {node[3].slice(1, 0, 4 * units), node[3].slice(1, 4 * units, INT64_MAX)});
-  for (Value& weight : weights) {
-    if (weight.extent(1) != 4 * units)
-      fail<ShapeError>("a weight or a bias has {} gates, not {}", weight.extent(1), 4 * units);
-    const auto gates = [&](std::int64_t first, std::int64_t end) {
-      return weight.slice(1, first * units, end * units);
-    };
-    weight = concatenate({gates(0, 1), gates(2, 4), gates(1, 2)}, 1);
-  }
-  return weights;
-}
-
-/// It runs the float layer, whose one kernel for all steps outruns a quantisation and a product for each.
-Value integer_lstm(Lowering& node) {
-  const std::int64_t directions = node.text("direction") == "bidirectional" ? 2 : 1;
-  if (node[0].rank() != 3 || node[1].rank() != 3 || node[2].rank() != 3 || node[2].extent(0) != directions)
-    fail<ShapeError>("X, W and R have the shapes {}, {} and {}", node[0].shape(), node[1].shape(), node[2].shape());
-  const std::int64_t units = node[2].extent(2) / 4;
-  const auto state = [&](std::size_t input) {
-    return node.has(input) ? node[input] : node[0].scalar(0).expand({directions, node[0].extent(1), units});
-  };
-  std::vector<Value> inputs{node[0], state(5), state(6), node.has(4) ? node[4].cast(DType::int64) : Value()};
-  const Attributes settings{{"reverse", node.text("direction") == "reverse"}};
-  const bool packs =
-      std::ranges::all_of(Shape{1, 2, 3, 8, 9, 10, 11}, [&](std::size_t input) { return node.is_weight(input); });
-  const auto pack = [&] { return holding_weights("LSTM", settings, inputs.size(), recurrent_weights(node, units)); };
-  const Operator op = packs ? node.walk().program.packed(node.node(), node.node(), settings, pack)
-                            : standard_operator("LSTM", settings);
-  if (!packs) std::ranges::copy(recurrent_weights(node, units), std::back_inserter(inputs));
-  const std::vector<Value> results = node.tracer().run(op, inputs);
-  node.set(1, results[1]);
-  node.set(2, results[2]);
-  return results[0].reshape({node[0].extent(0), node[0].extent(1), directions, units}).swap(1, 2);
-}
-
-const char* unless_lstm_is_usual(const Node& node) {
-  const Attribute* const activations = node.attributes.find("activations");
-  if (activations != nullptr && *activations != "Sigmoid,Tanh,Tanh" &&
-      *activations != "Sigmoid,Tanh,Tanh,Sigmoid,Tanh,Tanh")
-    return "other activations than the default ones";
-  return node.inputs.size() > 7 && node.inputs[7] != left_out ? "peepholes" : nullptr;
-}
-
 }  // namespace
+
+Value integer_product(Lowering& node, const Wiring& wiring) {
+  IntegerLayer layer(node, wiring);
+  layer.may_absorb = false;
+  return layer.multiply();
+}
 
 #define TENSPAN_CONVOLVES "; " TENSPAN_WINDOWED ", group: int = 1, kernel_shape?: ints) -> y"
 #define TENSPAN_SCALED "(x, x_scale, x_zero_point, w, w_scale, w_zero_point"
@@ -347,16 +231,6 @@ Rules integer_layer_rules() {
       {1, "com.microsoft.MatMulIntegerToFloat(a, b, a_scale, b_scale, a_zero_point?, b_zero_point?, bias?) -> y",
        [](Lowering& node) { return IntegerLayer(node, {0, 2, 4, 1, 3, 5, 6}).multiply(); }},
       {1, "com.microsoft.DynamicQuantizeMatMul(a, b, b_scale, b_zero_point?, bias?) -> y", product_by_range},
-      {1,
-       "com.microsoft.QAttention(x, w, bias, x_scale, w_scale, mask?, x_zero_point?, w_zero_point?, past?; "
-       "num_heads: int, unidirectional: int = 0, scale: float = 0, mask_filter_value: float = -10000, do_rotary?: int, "
-       "past_present_share_buffer?: int) -> y, present",
-       integer_attention, "do_rotary=0 past_present_share_buffer=0"},
-      {1,
-       "com.microsoft.DynamicQuantizeLSTM(X, W, R, B?, lengths?, h?, c?, P?, W_scale?, W_zero_point?, R_scale?, "
-       "R_zero_point?; activations?: string, activation_alpha?: floats, activation_beta?: floats, hidden_size?: int, "
-       "direction: string = 'forward', input_forget?: int) -> Y, Y_h, Y_c",
-       integer_lstm, "direction=forward|reverse|bidirectional input_forget=0", unless_lstm_is_usual},
   };
 }
 

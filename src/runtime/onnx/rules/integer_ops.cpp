@@ -71,25 +71,6 @@ Value softmax_of_bytes(Lowering& node) {
   return Scaling(node, 3, node[0].dtype()).quantise(lines.apply("Softmax", {{"axis", axis}}).reshape(x.shape()));
 }
 
-Value normalised_embeddings(Lowering& node) {
-  const auto reals = [&](std::size_t input, const Value& integers) {
-    return Scaling(needed_input(node, input + 6), needed_input(node, input + 11)).dequantise(integers);
-  };
-  const auto rows = [&](std::size_t table, const Value& indices) {
-    return reals(table, needed_input(node, table).gather(indices, 0));
-  };
-  if (node[0].rank() != 2) fail<ShapeError>("the words have shape {}, not (batch, length)", node[0].shape());
-  Value sum = rows(2, node[0]) + rows(3, node.tracer().counting(node[0].extent(1)));
-  if (node.has(1)) sum = sum + rows(4, node[1]);
-  if (node.wants(1)) {
-    const Value mask = node.has(7) ? node[7] : node[0].scalar(0).expand(node[0].shape());
-    node.set(1, mask.with("Equal", mask.scalar(1)).cast(DType::int32).reduce("ReduceSum", {1}).squeeze(1));
-  }
-  return node.tracer().call("LayerNormalization",
-                            {sum, reals(5, needed_input(node, 5)), reals(6, needed_input(node, 6))},
-                            {{"epsilon", node.real("epsilon")}});
-}
-
 }  // namespace
 
 #define TENSPAN_OF_ONE "(x, x_scale, x_zero_point?, y_scale?, y_zero_point?"
@@ -108,12 +89,6 @@ Rules integer_op_rules() {
        "com.microsoft.QLinearWhere(condition, a, a_scale, a_zero_point, b, b_scale, b_zero_point, y_scale, "
        "y_zero_point) -> y",
        chosen_bytes},
-      {1,
-       "com.microsoft.QEmbedLayerNormalization(words, segments?, word_table?, position_table?, segment_table?, gamma?, "
-       "beta?, mask?, word_scale?, position_scale?, segment_scale?, gamma_scale?, beta_scale?, word_zero_point?, "
-       "position_zero_point?, segment_zero_point?, gamma_zero_point?, beta_zero_point?; epsilon: float = 1e-12) -> y, "
-       "lengths",
-       normalised_embeddings},
   };
 }
 

@@ -5,32 +5,32 @@
 namespace tenspan::detail::runner {
 namespace {
 
-/// For an Add node, its operand that is a constant, or nothing.
-Value added_constant(const Lowering& node, const Node& sum) {
-  const Value second = node.constant(sum.inputs[1]);
-  return second.is_given() ? second : node.constant(sum.inputs[0]);
+/// The constant that a node adds to each channel, or nothing if it does anything else.
+Value added_to_channels(const Lowering& node, const Node& next, const ChannelAxis& result, DType dtype) {
+  if (!next.is("Add") || next.opset < 7) return {};
+  const Value second = node.constant(next.inputs[1]);
+  const Value terms = second.is_given() ? second : node.constant(next.inputs[0]);
+  const std::int64_t axis = result.axis - result.rank + terms.rank();
+  const bool fits = terms.is_given() && terms.dtype() == dtype && terms.rank() <= result.rank && axis >= 0 &&
+                    terms.size() == result.channels && terms.extent(axis) == result.channels;
+  return fits ? terms.reshape({result.channels}) : Value();
 }
 
 /// Whether a node only scales and shifts each of the layer's channels, by constants.
 bool is_affine(const Lowering& node, const Node& next, const Layer& layer) {
-  if (next.is("Add") && next.opset >= 7 && next.attributes.begin() == next.attributes.end()) {
-    const Value terms = added_constant(node, next);
-    const std::int64_t axis = layer.channel_axis - layer.rank + terms.rank();
-    return terms.is_given() && terms.dtype() == node[0].dtype() && terms.rank() <= layer.rank && axis >= 0 &&
-           terms.size() == layer.channels && terms.extent(axis) == layer.channels;
-  }
+  if (added_to_channels(node, next, layer.result, node[0].dtype()).is_given()) return true;
   const auto fits = [&](Slot slot) {
     const Value given = node.constant(slot);
-    return given.is_given() && given.shape() == Shape{layer.channels} && given.dtype() == node[0].dtype();
+    return given.is_given() && given.shape() == Shape{layer.result.channels} && given.dtype() == node[0].dtype();
   };
-  return next.is("BatchNormalization") && !is_training(next) && layer.channel_axis == 1 &&
+  return next.is("BatchNormalization") && !is_training(next) && layer.result.axis == 1 &&
          layer.name != "ConvTranspose" && working_type(node[0].dtype()) == node[0].dtype() &&
          std::all_of(next.inputs.begin() + 1, next.inputs.end(), fits);
 }
 
-void fold_into(Value& weight, Value& bias, const Lowering& node, const Node& next) {
+void fold_into(Value& weight, Value& bias, const Lowering& node, const Node& next, const Layer& layer) {
   if (next.is("Add")) {
-    const Value terms = added_constant(node, next).reshape({-1});
+    const Value terms = added_to_channels(node, next, layer.result, node[0].dtype());
     bias = bias.is_given() ? bias + terms : terms;
     return;
   }
@@ -42,18 +42,28 @@ void fold_into(Value& weight, Value& bias, const Lowering& node, const Node& nex
 
 std::vector<const Node*> absorb_followers(Lowering& node, Layer& layer) {
   std::vector<const Node*> affine;
-  while (node.follower() != nullptr && layer.channels > 0 && is_affine(node, *node.follower(), layer)) {
+  while (node.follower() != nullptr && layer.result.channels > 0 && is_affine(node, *node.follower(), layer)) {
     affine.push_back(node.follower());
     node.absorb_follower();
   }
-  if (const auto activation = node.follower() != nullptr ? as_activation(*node.follower(), node) : std::nullopt) {
-    for (const auto& [name, value] : *activation) layer.attributes.set(name, value);
-    node.absorb_follower();
-  }
+  absorb_activation(node, layer.attributes);
   return affine;
 }
 
 }  // namespace
+
+Value absorb_bias(Lowering& node, const ChannelAxis& result, DType dtype) {
+  Value terms = node.follower() != nullptr ? added_to_channels(node, *node.follower(), result, dtype) : Value();
+  if (terms.is_given()) node.absorb_follower();
+  return terms;
+}
+
+void absorb_activation(Lowering& node, Attributes& settings) {
+  const auto activation = node.follower() != nullptr ? as_activation(*node.follower(), node) : std::nullopt;
+  if (!activation) return;
+  for (const auto& [name, value] : *activation) settings.set(name, value);
+  node.absorb_follower();
+}
 
 Operator holding_weights(std::string_view name, Attributes attributes, std::size_t first,
                          const std::vector<Value>& weights) {
@@ -73,7 +83,7 @@ Value run_layer(Lowering& node, Layer layer) {
   const std::vector<const Node*> affine = absorb_followers(node, layer);
   const Operator packed = node.walk().program.packed(node.node(), node.last(), layer.attributes, [&] {
     auto [weight, bias] = layer.weights();
-    for (const Node* next : affine) fold_into(weight, bias, node, *next);
+    for (const Node* next : affine) fold_into(weight, bias, node, *next, layer);
     return holding_weights(layer.name, layer.attributes, 1, {weight, bias});
   });
   return tracer.run(packed, {node[0]}, StepKind::plain, layer.order)[0];

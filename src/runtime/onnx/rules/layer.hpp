@@ -6,6 +6,13 @@
 
 namespace tenspan::detail::runner {
 
+/// Where the channels lie in a layer's result.
+struct ChannelAxis {
+  std::int64_t rank;
+  std::int64_t axis;
+  std::int64_t channels;
+};
+
 struct Layer {
   /// "Linear", "Conv" or "ConvTranspose".
   std::string_view name;
@@ -14,15 +21,18 @@ struct Layer {
   std::size_t weight_input;
   /// Gives the weight and the bias in the registry's shapes.
   FunctionRef<std::pair<Value, Value>()> weights;
-  /// The result's rank, and the axis and number of its channels.
-  std::int64_t rank;
-  std::int64_t channel_axis;
-  std::int64_t channels;
+  ChannelAxis result;
   /// How the result's axes lie in memory.
   Axes order = {};
 };
 
 Value run_layer(Lowering& node, Layer layer);
+
+/// If the next node adds a constant of this type to each channel, takes it over and gives that as a vector.
+Value absorb_bias(Lowering& node, const ChannelAxis& result, DType dtype);
+
+/// If the next node is an activation, takes it over and adds it to a layer's settings.
+void absorb_activation(Lowering& node, Attributes& settings);
 
 /// An operator with `keep_weights` that has been handed its weights, which start at the input `first`.
 Operator holding_weights(std::string_view name, Attributes attributes, std::size_t first,

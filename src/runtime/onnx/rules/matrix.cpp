@@ -11,7 +11,7 @@ bool suits_linear(const Lowering& node) {
 Value matrix_product(Lowering& node) {
   if (!suits_linear(node)) return node.tracer().call("MatMul", {node[0], node[1]});
   const auto weights = [&] { return std::pair(node[1].swap(0, 1), Value()); };
-  return run_layer(node, {"Linear", {}, 1, weights, node[0].rank(), node[0].rank() - 1, node[1].extent(1)});
+  return run_layer(node, {"Linear", {}, 1, weights, {node[0].rank(), node[0].rank() - 1, node[1].extent(1)}});
 }
 
 Value general_product(Lowering& node) {
@@ -30,7 +30,7 @@ Value general_product(Lowering& node) {
       return std::pair(b.swap(0, 1) * node.real("alpha"),
                        adds ? node[2].expand({1, columns}).at(0, 0) * node.real("beta") : Value());
     };
-    return run_layer(node, {"Linear", {}, 1, weights, 2, 1, columns});
+    return run_layer(node, {"Linear", {}, 1, weights, {2, 1, columns}});
   }
   const Value scaled =
       node.tracer().call("MatMul", {a.cast(working), scales ? b.cast(working) : b}) * node.real("alpha");

@@ -6,6 +6,7 @@
 #include "attention.hpp"
 #include "fused.hpp"
 #include "layer.hpp"
+#include "quantisation.hpp"
 
 namespace tenspan::detail::runner {
 namespace {
@@ -61,18 +62,28 @@ std::array<Value, 3> side_by_side(const Value& all, const Shape& widths) {
           all.slice(-1, total - widths[2], total)};
 }
 
-Value self_attention(Lowering& node) {
-  const Value all = projections(node);
+/// `past` has the earlier keys and then their values.
+Value attend_to_projections(Lowering& node, const Value& all, const Value& padding, const Value& past,
+                            const Value& bias) {
   const Shape widths = node.per_axis("qkv_hidden_sizes", 3, all.extent(-1) / 3);
   std::array<Value, 3> heads = side_by_side(all, widths);
   for (Value& part : heads) part = split_heads(part, node.integer("num_heads"));
-  if (node.has(4) || node.wants(1)) {
+  if (past.is_given() || node.wants(1)) {
     const Value fresh = concatenate({heads[1].unsqueeze(0), heads[2].unsqueeze(0)}, 0);
-    const Value present = node.has(4) ? concatenate({node[4], fresh}, 3) : fresh;
+    const Value present = past.is_given() ? concatenate({past, fresh}, 3) : fresh;
     node.set(1, present);
     heads = {heads[0], present.at(0, 0), present.at(0, 1)};
   }
-  return attend_with_padding(node, heads, node[3], node[5], node.has(4) ? node[4].extent(3) : 0);
+  return attend_with_padding(node, heads, padding, bias, past.is_given() ? past.extent(3) : 0);
+}
+
+Value self_attention(Lowering& node) {
+  return attend_to_projections(node, projections(node), node[3], node[4], node[5]);
+}
+
+Value integer_attention(Lowering& node) {
+  const Wiring wiring{.x_scale = 3, .x_zero = 6, .w = 1, .w_scale = 4, .w_zero = 7, .bias = 2};
+  return attend_to_projections(node, integer_product(node, wiring), node[5], node[8], {});
 }
 
 /// One of the queries, keys or values by head, however it is packed with the others.
@@ -289,6 +300,11 @@ Rules microsoft_attention_rules() {
        "-10000, do_rotary: int = 0, rotary_embedding_dim: int = 0, past_present_share_buffer: int = 0) -> output, "
        "present",
        self_attention, "unidirectional=0|1 do_rotary=0 past_present_share_buffer=0", unless_past_is_apart},
+      {1,
+       "com.microsoft.QAttention(x, w, bias, x_scale, w_scale, mask?, x_zero_point?, w_zero_point?, past?; "
+       "num_heads: int, unidirectional: int = 0, scale: float = 0, mask_filter_value: float = -10000, do_rotary?: int, "
+       "past_present_share_buffer?: int) -> y, present",
+       integer_attention, "do_rotary=0 past_present_share_buffer=0"},
       {1,
        "com.microsoft.MultiHeadAttention(query, key?, value?, bias?, key_padding_mask?, attention_bias?, past_key?, "
        "past_value?, past_sequence_length?, cache_indirection?; num_heads: int, scale: float = 0, unidirectional: int "

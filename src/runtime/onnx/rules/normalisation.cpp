@@ -113,28 +113,6 @@ const char* unless_mean_is_unwanted(const Node& node) {
   return has_slot(node.outputs, 1) ? "the output 'mean'" : nullptr;
 }
 
-const char* unless_embeddings_are_whole(const Node& node) {
-  for (const std::size_t input : {2, 3, 5, 6}) {
-    if (!has_slot(node.inputs, input)) return "it lacks an embedding, 'gamma' or 'beta'";
-  }
-  return has_slot(node.inputs, 1) != has_slot(node.inputs, 4) ? "only one of the segments' ids and embeddings"
-                                                              : nullptr;
-}
-
-Value embedded_and_normalised(Lowering& node) {
-  const Value& ids = node[0];
-  if (ids.rank() != 2) fail<ShapeError>("the ids have shape {}, not (batch, length)", ids.shape());
-  const Value positions = node.has(8) ? node[8] : node.tracer().counting(ids.extent(1));
-  Value sum = node[2].gather(ids, 0) + node[3].gather(positions, 0);
-  if (node.has(1)) sum = sum + node[4].gather(node[1], 0);
-  if (node.wants(1)) {
-    const Value seen = node.has(7) ? node[7].with("Equal", node[7].scalar(1)) : ids.scalar(0).expand(ids.shape());
-    node.set(1, seen.cast(DType::int32).reduce("ReduceSum", {1}).squeeze(1));
-  }
-  node.set(2, sum);
-  return RowNorm{sum.axis(-1), node.real("epsilon"), true}(sum, node[5], node[6]);
-}
-
 /// A line of zeros stays so.
 Value unit_length(Lowering& node) {
   const Value& x = node[0];
@@ -211,10 +189,6 @@ Rules normalisation_rules() {
        "com.microsoft.SkipSimplifiedLayerNormalization(x, skip, gamma, bias?; epsilon: float = 1e-12) -> y, mean, "
        "inverse, sum",
        skip_normalised, "", unless_mean_is_unwanted},
-      {1,
-       "com.microsoft.EmbedLayerNormalization(ids, segment_ids?, words?, positions?, segments?, gamma?, beta?, mask?, "
-       "position_ids?; epsilon: float = 1e-12, mask_index_type: int = 1) -> y, mask_index, sum",
-       embedded_and_normalised, "mask_index_type=0|1", unless_embeddings_are_whole},
       {1, "LpNormalization(x; axis: int = -1, p: int = 2) -> y", unit_length, "p=1|2"},
       {9, "MeanVarianceNormalization(x; axes: ints = [0, 2, 3]) -> y", standardised},
       {1, "LRN(x; alpha: float = 0.0001, beta: float = 0.75, bias: float = 1, size: int) -> y", locally_normalised},

@@ -28,4 +28,18 @@ struct Scaling {
 /// Bytes for the reals, and then their scale and their zero point.
 std::vector<Value> quantised_by_range(const Value& reals);
 
+/// Which of a node's inputs each operand of an integer layer is.
+struct Wiring {
+  static constexpr std::size_t none = 99;
+
+  std::size_t x = 0, x_scale = none, x_zero = none;
+  std::size_t w = none, w_scale = none, w_zero = none;
+  std::size_t bias = none;
+  /// Its zero point is the next.
+  std::size_t y_scale = none;
+};
+
+/// Such a product, as a part of a node's work.
+Value integer_product(Lowering& node, const Wiring& wiring);
+
 }  // namespace tenspan::detail::runner
