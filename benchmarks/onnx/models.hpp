@@ -59,8 +59,9 @@ inline const std::vector<ModelCase>& vision_cases() {
                                    ModelCase{"MobileNetV3", "mobilenet_v3", image, "output", {{1, 1000}}},
                                    ModelCase{"YOLO-head", "yolo_head", features, "output", {{1, 84, 8400}}}}) {
       all.push_back(model);
-      all.push_back(
-          {model.name + "-int8", model.file + "_int8", model.inputs, model.compared, model.output, false, 0.4});
+      for (const std::string type : {"int8", "uint8"})
+        all.push_back(
+            {model.name + "-" + type, model.file + "_" + type, model.inputs, model.compared, model.output, false, 0.4});
     }
     return all;
   }();

@@ -258,6 +258,13 @@ class Samples:
         return {name: values.numpy() for name, values in self.left.pop().items()} if self.left else None
 
 
+# The form that ONNX Runtime runs fastest on x86.
+UNSIGNED_OPERATORS = {
+    "quant_format": quantization.QuantFormat.QOperator,
+    "activation_type": quantization.QuantType.QUInt8,
+}
+
+
 def quantise(name: str, source: Path, path: Path, **settings: object) -> None:
     """Quantises an exported model statically. With no settings that is QDQ, with signed weights and activations."""
     with tempfile.TemporaryDirectory() as folder:
@@ -277,6 +284,7 @@ def main() -> None:
     for name in MODELS:
         export(name, folder / f"{name}.onnx")
         quantise(name, folder / f"{name}.onnx", folder / f"{name}_int8.onnx")
+        quantise(name, folder / f"{name}.onnx", folder / f"{name}_uint8.onnx", **UNSIGNED_OPERATORS)
 
 
 if __name__ == "__main__":
