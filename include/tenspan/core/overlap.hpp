@@ -107,9 +107,24 @@ TENSPAN_OUTLINED bool may_overlap(const RawView& first, const RawView& second) {
   return sums.may_reach(gap - first.element_size + 1, gap + second.element_size - 1);
 }
 
+/// Whether each axis steps past all that the finer ones reach, as in a transposed view of a whole tensor.
+inline bool has_nested_axes(const Layout& layout) {
+  for (std::int64_t axis = 0; axis < layout.rank(); ++axis) {
+    if (layout.shape()[axis] < 2) continue;
+    const std::int64_t step = std::abs(layout.strides()[axis]);
+    std::int64_t reach = 0;
+    for (std::int64_t other = 0; other < layout.rank(); ++other) {
+      const std::int64_t other_step = std::abs(layout.strides()[other]);
+      if (other != axis && other_step <= step) reach += other_step * (layout.shape()[other] - 1);
+    }
+    if (reach >= step) return false;
+  }
+  return true;
+}
+
 /// Whether two indices of a layout may name one element.
 TENSPAN_SHARED bool may_overlap_itself(const Layout& layout) {
-  if (layout.is_contiguous()) return false;
+  if (layout.is_contiguous() || has_nested_axes(layout)) return false;
   // Two such indices first differ on some axis; the later axes, moved either way, must then undo that move.
   for (std::int64_t axis = 0; axis < layout.rank(); ++axis) {
     if (layout.shape()[axis] < 2) continue;

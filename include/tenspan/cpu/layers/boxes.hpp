@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <utility>
 
 #include "tenspan/cpu/layers/planes.hpp"
 #include "tenspan/cpu/memory/workspace.hpp"
@@ -24,6 +25,12 @@ struct Runs {
     if (count * length <= axis.kernel * outputs) return;
     count = axis.kernel;
     length = outputs;
+  }
+
+  /// The run that a tap reads, and how far along. Divisions are slow enough to count in a small layer.
+  [[nodiscard]] std::pair<std::int64_t, std::int64_t> place_of(std::int64_t tap) const {
+    if (tap < count) return {tap, 0};
+    return count == 1 ? std::pair(std::int64_t{0}, tap * shift) : std::pair(tap % count, tap / count * shift);
   }
 
   std::int64_t count;
@@ -116,8 +123,8 @@ class Boxes {
   /// What a tap's number along one axis adds to the staged pixel that it reads.
   [[nodiscard]] std::int64_t offset_along(int axis, std::int64_t tap) const {
     if (axis == 0) return run_start(tap, 0, 0);
-    if (axis == 1) return run_start(0, tap % down_.count, 0) + tap / down_.count * down_.shift * pitch();
-    return run_start(0, 0, tap % across_.count) + tap / across_.count * across_.shift;
+    const auto [run, further] = (axis == 1 ? down_ : across_).place_of(tap);
+    return axis == 1 ? run_start(0, run, 0) + further * pitch() : run_start(0, 0, run) + further;
   }
 
   /// The staged pixel that a tap reads for a box's first output.
@@ -155,6 +162,7 @@ class Boxes {
     each_run(box, input, 0, [&](std::int64_t first, Planes<const T> source, std::int64_t rows, std::int64_t columns) {
       for (std::int64_t row = 0; row < rows; ++row, first += pitch()) {
         const Strided<const T> line = source.pixels(row);
+        TENSPAN_UNROLL(4)
         for (std::int64_t column = 0; column < columns; ++column) addresses[first + column] = line.at(column, 0);
       }
     });
