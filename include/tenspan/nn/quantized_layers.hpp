@@ -90,11 +90,12 @@ class QuantizedLinear : public detail::exposed::QuantizedCalls<QuantizedLinear> 
  public:
   /// The weight is `(outputs, inputs)`, and the bias `(outputs,)`, or `{}` for none.
   explicit QuantizedLinear(const QuantizedWeight& weight, const TensorSpan<const float>& bias = {},
-                           const LinearOptions& options = {})
+                           const LinearOptions& options = {}, detail::Reuse reuse = detail::Reuse::often)
       : shape_(weight.values.bits.shape()), activation_(options.activation) {
     if (shape_.size() != 2) detail::fail<ShapeError>("{}: the weight has shape {}, not (outputs, inputs)", op, shape_);
-    kernel_ = std::make_shared<detail::IntegerConv>(
-        op, detail::byte_weights(op, {1, shape_[1], shape_[0]}, weight, bias), detail::IntegerConv::Settings());
+    kernel_ =
+        std::make_shared<detail::IntegerConv>(op, detail::byte_weights(op, {1, shape_[1], shape_[0]}, weight, bias),
+                                              detail::IntegerConv::Settings{.reuse = reuse});
   }
 
   template <class R, Destination Out>
@@ -135,7 +136,7 @@ class QuantizedConv : public detail::exposed::QuantizedCalls<QuantizedConv> {
   /// The weight is `(outputs, inputs / groups, kernel...)`, and the bias `(outputs,)`, or `{}` for none. Winograd's
   /// method is exact here, so turning it off only saves memory.
   explicit QuantizedConv(const QuantizedWeight& weight, const TensorSpan<const float>& bias = {},
-                         const ConvOptions& options = {})
+                         const ConvOptions& options = {}, detail::Reuse reuse = detail::Reuse::often)
       : shape_(weight.values.bits.shape()),
         groups_(options.groups),
         pattern_(detail::conv_pattern(op, shape_, options)),
@@ -145,6 +146,7 @@ class QuantizedConv : public detail::exposed::QuantizedCalls<QuantizedConv> {
             detail::byte_weights(op, detail::filter_shape(pattern_.window(), groups_, shape_[1], shape_[0] / groups_),
                                  weight, bias),
             detail::IntegerConv::Settings{.is_dilated = pattern_.window().axes[2].dilation > 1,
+                                          .reuse = reuse,
                                           .may_transform = options.winograd})) {}
 
   template <class R, Destination Out>
@@ -226,7 +228,7 @@ class QuantizedMatMul : public detail::exposed::QuantizedCalls<QuantizedMatMul> 
       matrix.values.bits = matrix_at(input.values.bits, has_inputs ? offsets[1] : 0);
       detail::ByteWeights own = weights;
       own.values.bits = detail::volume_of(matrix_at(right, has_inputs ? offsets[2] : 0).transpose());
-      product({op, own, {.is_kept = false}}, matrix, offsets[0]);
+      product({op, own, {.reuse = detail::Reuse::never}}, matrix, offsets[0]);
     });
   }
 

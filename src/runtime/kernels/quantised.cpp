@@ -68,10 +68,8 @@ AnyTensor quantized(const Inputs<float>& in) {
 
 /// A scalar for an output after the first, in the caller's tensor if that fits.
 template <class T>
-Tensor<T> later_output(const Arguments& in, std::size_t output) {
-  const TensorList given = ContextAccess::call(in.context()).given_outputs;
-  const OfferedOutput place(output < given.size() ? &given[output] : nullptr, dtype_of<T>, dtype_of<T>);
-  return place.obtain<T, Host>("QuantizeDynamic", {}, InPlace::never, {});
+Tensor<T> later_output(const Inputs<float>& in, std::size_t output) {
+  return in.output_at<T>(output).template obtain<T, Host>("QuantizeDynamic", {}, InPlace::never, {});
 }
 
 auto quantized_by_range(const Inputs<float>& in) {
@@ -115,8 +113,10 @@ ByteInput layer_input(const Inputs<Q>& in) {
 
 template <class Layer, class Q, class Options>
 AnyTensor through_integers(const Inputs<Q>& in, Options (*options)(const Arguments&)) {
-  const auto layer = layer_for(
-      in, weight_input, [&] { return Layer(weight_of(in), given_span<float>(in, weight_input + 3), options(in)); });
+  const auto layer = layer_for(in, weight_input, [&] {
+    return Layer(weight_of(in), given_span<float>(in, weight_input + 3), options(in),
+                 in.flag("keep_weights") ? Reuse::often : Reuse::never);
+  });
   return only_packs(in) ? AnyTensor() : run_layer(*layer, in, layer_input(in), in.out());
 }
 

@@ -17,8 +17,7 @@ class IntegerConv {
   struct Settings {
     /// Along the kernel's last axis.
     bool is_dilated = false;
-    /// Whether it will serve many calls.
-    bool is_kept = true;
+    Reuse reuse = Reuse::often;
     bool may_transform = false;
   };
 
@@ -28,7 +27,7 @@ class IntegerConv {
     if (shape_.groups > 1 && shape_.inputs == 1 && shape_.outputs == 1) {
       depthwise_.emplace(op, weights, terms_);
     } else {
-      filter_ = fastest_filter(op, weights, settings.is_dilated, settings.is_kept, terms_);
+      filter_ = fastest_filter(op, weights, settings.is_dilated, settings.reuse, terms_);
     }
   }
 

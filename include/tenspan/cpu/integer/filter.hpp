@@ -25,6 +25,9 @@ struct ByteVolume {
   bool is_signed;
 };
 
+/// Whether packed weights will serve more calls than one. Only the registry makes layers that will not.
+enum class Reuse : std::uint8_t { never, often };
+
 /// Weights as the packing takes them. What is null is zero, or for the scales one.
 struct ByteWeights {
   template <class T>
@@ -120,15 +123,17 @@ class ByteFilter {
 
   /// Puts the words in couples, unless so few find partners that pairs would be faster.
   [[nodiscard]] bool couple(const char* op) {
+    if (depth() > INT32_MAX) return false;
     CoupledWeights coupled;
-    std::int64_t words = 0;
+    std::int64_t spare_words = depth() * std::ssize(panels_) / 2;
     for (Panel& panel : panels_) {
       const std::int8_t* const plain = weights_.data() + std::exchange(panel.offset, std::ssize(coupled.weights));
       panel.order = std::ssize(coupled.order);
-      couple_panel(plain, panel.depth, panel.columns, coupled);
-      words += std::exchange(panel.depth, std::ssize(coupled.order) - panel.order);
+      couple_panel(plain, depth(), panel.columns, coupled);
+      panel.depth = std::ssize(coupled.order) - panel.order;
+      spare_words -= panel.depth - depth();
+      if (spare_words < 0) return false;
     }
-    if (2 * std::ssize(coupled.order) > 3 * words || depth() > INT32_MAX) return false;
     weights_ = {op, std::ssize(coupled.weights)};
     std::ranges::copy(coupled.weights, weights_.data());
     order_.assign(coupled.order.begin(), coupled.order.end());
@@ -232,11 +237,11 @@ class ByteFilter {
 };
 
 /// Packs for the fastest products that the processor has. Finding couples repays only weights that are kept.
-inline ByteFilter fastest_filter(const char* op, const ByteWeights& weights, bool is_dilated, bool is_kept,
+inline ByteFilter fastest_filter(const char* op, const ByteWeights& weights, bool is_dilated, Reuse reuse,
                                  ColumnTerms& terms) {
   const WordLoops& loops = chosen<WordLoops>();
   if (quad_products() != nullptr) return {op, weights, is_dilated, *quad_products(), terms};
-  if (is_kept && loops.couples.multiply != nullptr) {
+  if (reuse == Reuse::often && loops.couples.multiply != nullptr) {
     ByteFilter filter(op, weights, is_dilated, loops.couples, terms);
     if (filter.couple(op)) return filter;
   }
