@@ -64,6 +64,21 @@ TEST(OnnxMemory, VaryingLengthsNeedLittleMoreThanTheLongest) {
   EXPECT_LE(peak_bytes(lengths), peak_bytes({longest, longest}) * 3 / 2);
 }
 
+TEST(OnnxMemory, ATraceOfASmallerBatchTakesItsStatesFromTheBlock) {
+  const auto watch = std::make_shared<PeakWatch>();
+  ts::onnx::Session session(model_of(input("x", {1, -1, 1}) + weight("w", {1, 4, 1}, {1, 1, 1, 1}) +
+                                     node("LSTM", {"x", "w", "w"}, {"all", "y", "cell"}) + output("y")));
+  session.run({{"x", ts::ones<float>({1, 50'000, 1})}});
+  const Tensor<float> x = ts::ones<float>({1, 20'000, 1});
+  const Tensor<float> y = ts::zeros_like(x);
+  ts::trim_pool();
+  ts::set_host_allocator(watch);
+  session.run({{"x", x}}, {{"y", y}});
+  ts::set_host_allocator(nullptr);
+  EXPECT_LT(watch->peak, y.size() * sizeof(float));
+  EXPECT_NEAR(y(0, 19'999, 0), 0.369606, 1e-5);
+}
+
 TEST(OnnxMemory, PlansThatShareABlockAreRepeatedWithoutTracing) {
   ts::onnx::Session session(model_of(pairwise), {.profile = true});
   for (const std::int64_t length : {20, 90, 50}) expect_right_run(session, length);

@@ -37,8 +37,7 @@ std::int64_t batch_of(const Arguments& in) {
 /// The caller's tensor for an output, if it has this shape and the call's type and place, and else a new one.
 template <class T>
 [[gnu::noinline]] Array<T> room_for(const Inputs<T>& in, std::size_t output, const Shape& shape) {
-  const TensorList& given = ContextAccess::call(in.context()).given_outputs;
-  OfferedOutput offered(output < given.size() ? &given[output] : nullptr, dtype_of<T>, dtype_of<T>);
+  OfferedOutput offered = in.output_at(output);
   offered.device = in.place().device;
   return offered.obtain<T, Here>("a recurrent layer", shape, InPlace::never, {});
 }
