@@ -72,6 +72,26 @@ public sealed class LayerTests : LeakChecked
     }
 
     [Fact]
+    public void AGruMayResetItsStateBeforeTheProduct()
+    {
+        using IDisposable scope = torch.NewDisposeScope();
+        Tensor x = Normal(5, 2, 3), input = Normal(12, 3), hidden = Normal(12, 4);
+        Tensor[] byState = hidden.chunk(3);
+        Tensor state = torch.zeros(2, 4, torch.float64);
+        foreach (Tensor step in x.unbind())
+        {
+            Tensor[] gates = linear(step, input).chunk(3, 1);
+            Tensor reset = (gates[0] + linear(state, byState[0])).sigmoid();
+            Tensor update = (gates[1] + linear(state, byState[1])).sigmoid();
+            state = update * state + (1 - update) * (gates[2] + linear(reset * state, byState[2])).tanh();
+        }
+
+        using RecurrentLayer<double> ours =
+            Layer.Gru<double>(new(Ours(input), Ours(hidden)), options: new() { ResetFirst = true });
+        Same(state.unsqueeze(0), ours.Run(Ours(x)).State.Hidden);
+    }
+
+    [Fact]
     public void SequencesArePackedAndPaddedAgain()
     {
         NativeTensor<int> packed = Layer.PackSequences(Create(new[,] { { 1, 2 }, { 9, 3 } }), [1, 2]);
