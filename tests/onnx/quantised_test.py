@@ -184,6 +184,13 @@ class Layers(unittest.TestCase):
         operands = [normal(2, 3, 24), w, scales(19), None, normal(19)]
         expect_node(by_runtime, "DynamicQuantizeMatMul", operands, **MICROSOFT)
 
+    def test_an_empty_row_is_an_input_like_any_other(self):
+        inputs = {"x": np.zeros(0, np.uint8)}
+        product = [node("MatMulInteger", "x,w")]
+        expect_results(model_of(product, inputs, {"w": np.ones((0, 3), np.int8)}), inputs, [np.zeros(3, np.int32)])
+        with self.assertRaisesRegex(RefusalError, "needs 4 on its last axis"):
+            Session(model_of(product, inputs, {"w": np.ones((4, 3), np.int8)})).run(inputs)
+
     def test_attention(self):
         start = [integers(np.uint8, 2, 5, 8), integers(np.int8, 8, 24, bits=7), normal(24), F(0.01), scales(24)]
         zeros = [np.uint8(120), np.zeros(24, np.int8)]

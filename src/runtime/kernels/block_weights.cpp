@@ -26,7 +26,7 @@ nn::BlockLinear<T> block_layer_of(const Inputs<T>& in) {
 template <class T>
 Array<T> through_block_layer(const Inputs<T>& in) {
   const auto layer = layer_for(in, 1, [&] { return block_layer_of(in); });
-  return only_packs(in) ? Array<T>() : (*layer)(in.span(0), in.out());
+  return only_packs(in, 1) ? Array<T>() : (*layer)(in.span(0), in.out());
 }
 
 }  // namespace

@@ -103,7 +103,9 @@ std::shared_ptr<const Layer> layer_for(const Arguments& in, std::int64_t weight,
   return std::static_pointer_cast<const Layer>(kept_layer(in, weight, typeid(Layer), erased));
 }
 
-/// Whether a call only hands its weights over.
-inline bool only_packs(const Arguments& in) { return !in.has(0) && in.count() > 1 && in.flag("keep_weights"); }
+/// Whether a call only hands its weights over, which start at the input `weight`.
+inline bool only_packs(const Arguments& in, std::int64_t weight) {
+  return !in.has(0) && in.count() > weight && in.flag("keep_weights");
+}
 
 }  // namespace tenspan::detail::inline TENSPAN_BUILD::standard

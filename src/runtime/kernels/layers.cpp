@@ -10,7 +10,7 @@ namespace {
 template <template <class, class> class Layer, class T, class Options>
 Array<T> through(const Inputs<T>& in, Options (*options)(const Arguments&)) {
   const auto layer = layer_for(in, 1, [&] { return Layer<T, Here>(in.span(1), optional_span(in, 2), options(in)); });
-  return only_packs(in) ? Array<T>() : (*layer)(in.span(0), in.out());
+  return only_packs(in, 1) ? Array<T>() : (*layer)(in.span(0), in.out());
 }
 
 void add_weighted(const Table& table) {

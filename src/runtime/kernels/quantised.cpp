@@ -117,7 +117,7 @@ AnyTensor through_integers(const Inputs<Q>& in, Options (*options)(const Argumen
     return Layer(weight_of(in), given_span<float>(in, weight_input + 3), options(in),
                  in.flag("keep_weights") ? Reuse::often : Reuse::never);
   });
-  return only_packs(in) ? AnyTensor() : run_layer(*layer, in, layer_input(in), in.out());
+  return only_packs(in, weight_input) ? AnyTensor() : run_layer(*layer, in, layer_input(in), in.out());
 }
 
 void add_integer_layers(const Table& table) {

@@ -50,7 +50,7 @@ Shape outputs_shape(const Shape& input, const Shape& state) {
 template <class T>
 std::tuple<Array<T>, Array<T>, Array<T>> long_short_term(const Inputs<T>& in) {
   const auto layer = layer_for(in, 4, [&] { return recurrent_layer<nn::Lstm<T, Here>>(in, 4); });
-  if (only_packs(in)) return {};
+  if (only_packs(in, 4)) return {};
   auto state = in.has(1) && in.has(2) ? nn::LstmState<T, Here>() : layer->zero_state(batch_of(in));
   if (in.has(1)) state.hidden = in.viewed(1);
   if (in.has(2)) state.cell = in.viewed(2);
@@ -64,7 +64,7 @@ std::tuple<Array<T>, Array<T>, Array<T>> long_short_term(const Inputs<T>& in) {
 template <class Layer, class T>
 std::tuple<Array<T>, Array<T>> with_hidden_state(const Inputs<T>& in) {
   const auto layer = layer_for(in, 3, [&] { return recurrent_layer<Layer>(in, 3); });
-  if (only_packs(in)) return {};
+  if (only_packs(in, 3)) return {};
   const Array<T> state = in.has(1) ? in.viewed(1) : layer->zero_state(batch_of(in));
   Array<T> outputs = room_for(in, 0, outputs_shape(in.shape(0), state.shape()));
   Array<T> next = room_for(in, 1, state.shape());
