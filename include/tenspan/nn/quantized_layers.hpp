@@ -88,7 +88,8 @@ namespace nn::inline TENSPAN_BUILD {
 /// A `Linear` of 8-bit inputs and weights, from `(..., inputs)` to `(..., outputs)`. It keeps its own packed weights.
 class QuantizedLinear : public detail::exposed::QuantizedCalls<QuantizedLinear> {
  public:
-  /// The weight is `(outputs, inputs)`, and the bias `(outputs,)`, or `{}` for none.
+  /// The weight is `(outputs, inputs)`, and the bias `(outputs,)`, or `{}` for none. `reuse` is for the registry, whose
+  /// layers may serve only one call.
   explicit QuantizedLinear(const QuantizedWeight& weight, const TensorSpan<const float>& bias = {},
                            const LinearOptions& options = {}, detail::Reuse reuse = detail::Reuse::often)
       : shape_(weight.values.bits.shape()), activation_(options.activation) {
@@ -134,7 +135,7 @@ class QuantizedLinear : public detail::exposed::QuantizedCalls<QuantizedLinear> 
 class QuantizedConv : public detail::exposed::QuantizedCalls<QuantizedConv> {
  public:
   /// The weight is `(outputs, inputs / groups, kernel...)`, and the bias `(outputs,)`, or `{}` for none. Winograd's
-  /// method is exact here, so turning it off only saves memory.
+  /// method is exact here, so turning it off only saves memory. `reuse` is as for `QuantizedLinear`.
   explicit QuantizedConv(const QuantizedWeight& weight, const TensorSpan<const float>& bias = {},
                          const ConvOptions& options = {}, detail::Reuse reuse = detail::Reuse::often)
       : shape_(weight.values.bits.shape()),

@@ -25,7 +25,7 @@ struct ByteVolume {
   bool is_signed;
 };
 
-/// Whether packed weights will serve more calls than one. Only the registry makes layers that will not.
+/// Whether packed weights will serve more calls than one.
 enum class Reuse : std::uint8_t { never, often };
 
 /// Weights as the packing takes them. What is null is zero, or for the scales one.
@@ -224,7 +224,8 @@ class ByteFilter {
   void pack_ones(const Panel& panel, std::uint8_t* lines) const {
     const std::uint8_t one = 1;
     std::int32_t totals[ColumnTerms::spare]{};
-    pack(panel, {{&one, 0, 0, {}}, true}, 1, lines, totals);
+    const ByteVolume ones{.bits = {&one, 0, 0, {}}, .is_signed = true};
+    pack(panel, ones, 1, lines, totals);
   }
 
   FilterShape shape_;

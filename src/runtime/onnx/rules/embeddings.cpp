@@ -39,7 +39,8 @@ Value normalised_embeddings(Lowering& node, const Value& given_places,
 }
 
 Value embedded_reals(Lowering& node) {
-  return normalised_embeddings(node, node[8], [](std::size_t /*input*/, const Value& reals) { return reals; });
+  constexpr std::size_t place_ids = 8;
+  return normalised_embeddings(node, node[place_ids], [](std::size_t /*input*/, const Value& reals) { return reals; });
 }
 
 /// An input's scale comes six places after it, and its zero point eleven.
@@ -50,11 +51,12 @@ Value embedded_integers(Lowering& node) {
 }
 
 const char* unless_embeddings_are_whole(const Node& node) {
-  for (const std::size_t input : {2, 3, 5, 6}) {
+  for (const std::size_t input : {word_table, place_table, norm_weight, norm_bias}) {
     if (!has_slot(node.inputs, input)) return "it lacks an embedding, 'gamma' or 'beta'";
   }
-  return has_slot(node.inputs, 1) != has_slot(node.inputs, 4) ? "only one of the segments' ids and embeddings"
-                                                              : nullptr;
+  return has_slot(node.inputs, segment_ids) != has_slot(node.inputs, segment_table)
+             ? "only one of the segments' ids and embeddings"
+             : nullptr;
 }
 
 }  // namespace

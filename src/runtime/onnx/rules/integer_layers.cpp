@@ -10,8 +10,9 @@ namespace tenspan::detail::runner {
 namespace {
 
 constexpr Wiring bare_integers{.x_zero = 2, .w = 1, .w_zero = 3};
-constexpr Wiring bias_last{0, 1, 2, 3, 4, 5, 8, 6};
-constexpr Wiring bias_first{0, 1, 2, 3, 4, 5, 6, 7};
+constexpr Wiring bias_last{.x_scale = 1, .x_zero = 2, .w = 3, .w_scale = 4, .w_zero = 5, .bias = 8, .y_scale = 6};
+constexpr Wiring bias_first{.x_scale = 1, .x_zero = 2, .w = 3, .w_scale = 4, .w_zero = 5, .bias = 6, .y_scale = 7};
+constexpr Wiring integers_first{.x_scale = 2, .x_zero = 4, .w = 1, .w_scale = 3, .w_zero = 5, .bias = 6};
 
 /// The result is int32 without `x_scale`, float without an output's scale, and else quantised. A bias of integers is
 /// added to the sums, and one of floats to what they stand for.
@@ -229,7 +230,7 @@ Rules integer_layer_rules() {
        ", bias?, y_scale?, y_zero_point?; alpha: float = 1, transA: int = 0, transB: int = 0) -> y",
        integer_gemm},
       {1, "com.microsoft.MatMulIntegerToFloat(a, b, a_scale, b_scale, a_zero_point?, b_zero_point?, bias?) -> y",
-       [](Lowering& node) { return IntegerLayer(node, {0, 2, 4, 1, 3, 5, 6}).multiply(); }},
+       [](Lowering& node) { return IntegerLayer(node, integers_first).multiply(); }},
       {1, "com.microsoft.DynamicQuantizeMatMul(a, b, b_scale, b_zero_point?, bias?) -> y", product_by_range},
   };
 }

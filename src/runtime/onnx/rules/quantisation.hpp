@@ -39,7 +39,7 @@ struct Wiring {
   std::size_t y_scale = none;
 };
 
-/// Such a product, as a part of a node's work.
+/// Multiplies those operands as a part of a node's work, and so takes over none of the nodes after it.
 Value integer_product(Lowering& node, const Wiring& wiring);
 
 }  // namespace tenspan::detail::runner
