@@ -45,7 +45,7 @@ class PlanCache {
   static constexpr std::size_t most_plans = 256;
   static constexpr std::size_t most_record_bytes = 16 * mebibyte;
   /// What the plans may always hold in constants.
-  static constexpr std::size_t least_constant_bytes = 4 * mebibyte;
+  static constexpr std::size_t least_constant_bytes = 3 * mebibyte;
 
   Entries::iterator find(const Run& run, std::size_t signature);
   Entries::iterator find_near(const Run& run);
