@@ -133,18 +133,18 @@ class Inputs : public Arguments {
             call().dtype, is_final ? call().output_wishes : nullptr};
   }
 
-  /// The same for any of the outputs of an op that has several, where that has the type `R`.
-  template <class R = T>
-  [[nodiscard]] OfferedOutput output_at(std::size_t output) const {
-    const TensorList& given = call().given_outputs;
-    return {output < given.size() ? &given[output] : nullptr, dtype_of<R>, dtype_of<R>, call().output_wishes};
-  }
-
   /// The same for an op that has no operands to say where its result goes.
   [[nodiscard]] OfferedOutput made() const {
     OfferedOutput output = out();
     output.device = call().device;
     return output;
+  }
+
+  /// The destination for any of the outputs of an op that has several, where that has the type `R`.
+  template <class R = T>
+  [[nodiscard]] OfferedOutput output_at(std::size_t output) const {
+    const TensorList& given = call().given_outputs;
+    return {output < given.size() ? &given[output] : nullptr, dtype_of<R>, dtype_of<R>, call().output_wishes};
   }
 
   /// A numeric attribute, in the widest type of `T`'s kind.

@@ -19,6 +19,11 @@ namespace tenspan::detail::runner {
 using Slot = std::int64_t;
 inline constexpr Slot left_out = -1;
 
+/// Whether a node's inputs or outputs have one at this position.
+inline bool has_slot(const std::vector<Slot>& slots, std::size_t index) {
+  return index < slots.size() && slots[index] != left_out;
+}
+
 struct Graph;
 struct Rule;
 

@@ -35,7 +35,7 @@ class NarrowTypes {
   [[nodiscard]] std::int64_t type_of(Slot slot) const { return types_.contains(slot) ? types_.at(slot) : 0; }
 
   [[nodiscard]] std::int64_t quantised_type(const Node& node) const {
-    if (node.inputs.size() > 2 && node.inputs[2] != left_out) return type_of(node.inputs[2]);
+    if (has_slot(node.inputs, 2)) return type_of(node.inputs[2]);
     const Attribute* const stated = node.attributes.find("output_dtype");
     const bool is_narrow =
         stated != nullptr && stated->type() == AttributeType::integer && narrow_type_for(stated->integer());

@@ -14,7 +14,7 @@ void split_biased_gelus(Program& program, Graph& graph) {
   for (Node& node : graph.nodes) {
     if (node.rule != nullptr && !node.is_constant && (node.type == "BiasGelu" || node.type == "FastGelu")) {
       node.opset = last_opset;
-      if (node.inputs.size() > 1 && node.inputs[1] != left_out) {
+      if (has_slot(node.inputs, 1)) {
         Node& sum = nodes.emplace_back(node);
         sum.outputs = {program.add_slot()};
         give_rule(sum, "Add");

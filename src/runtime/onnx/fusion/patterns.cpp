@@ -136,7 +136,7 @@ std::optional<Integers> Matcher::integers(Slot slot) {
 }
 
 std::optional<Integers> Matcher::axes_of(const Node& node) {
-  const bool has_input = node.inputs.size() > 1 && node.inputs[1] != left_out;
+  const bool has_input = has_slot(node.inputs, 1);
   const Attribute* const attribute = node.attributes.find("axes");
   if (has_input == (attribute != nullptr)) return {};
   return has_input ? integers(node.inputs[1]) : attribute->integers();

@@ -110,7 +110,7 @@ const char* objection_to_block_size(const Node& node) {
 }
 
 const char* objection_to_block_product(const Node& node) {
-  if (node.inputs.size() > 4 && node.inputs[4] != left_out) return "the input 'g_idx'";
+  if (has_slot(node.inputs, 4)) return "the input 'g_idx'";
   if (node.attributes.at("K").integer() < 1 || node.attributes.at("N").integer() < 1) return "a K or an N below 1";
   return objection_to_block_size(node);
 }

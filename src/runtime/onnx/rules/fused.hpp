@@ -12,11 +12,6 @@ namespace tenspan::detail::runner {
 /// Whether a fused node may do its work in one go: the run is optimised, and has the weights that fusion relied on.
 bool premises_hold(const Node& fused, const Lowering& context);
 
-/// Whether a node's inputs or outputs have one at this position.
-inline bool has_slot(const std::vector<Slot>& slots, std::size_t index) {
-  return index < slots.size() && slots[index] != left_out;
-}
-
 /// A layer norm, or one by the root of the mean square, over the axes from one on.
 struct RowNorm {
   /// Whether the registry's operator can apply these weights itself.

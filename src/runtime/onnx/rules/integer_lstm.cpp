@@ -22,10 +22,7 @@ std::vector<Value> recurrent_weights(const Lowering& node, std::int64_t units) {
   for (Value& weight : weights) {
     if (weight.extent(1) != 4 * units)
       fail<ShapeError>("a weight or a bias has {} gates, not {}", weight.extent(1), 4 * units);
-    const auto gates = [&](std::int64_t first, std::int64_t end) {
-      return weight.slice(1, first * units, end * units);
-    };
-    weight = concatenate({gates(0, 1), gates(2, 4), gates(1, 2)}, 1);
+    weight = in_registry_order(weight, 4, units);
   }
   return weights;
 }
@@ -43,11 +40,8 @@ Value integer_lstm(Lowering& node) {
   const Attributes settings{{"reverse", node.text("direction") == "reverse"}};
   const bool packs =
       std::ranges::all_of(Shape{1, 2, 3, 8, 9, 10, 11}, [&](std::size_t input) { return node.is_weight(input); });
-  const auto pack = [&] { return holding_weights("LSTM", settings, inputs.size(), recurrent_weights(node, units)); };
-  const Operator op = packs ? node.walk().program.packed(node.node(), node.node(), settings, pack)
-                            : standard_operator("LSTM", settings);
-  if (!packs) std::ranges::copy(recurrent_weights(node, units), std::back_inserter(inputs));
-  const std::vector<Value> results = node.tracer().run(op, inputs);
+  const std::vector<Value> results = run_with_weights(node, "LSTM", settings, std::move(inputs), packs,
+                                                      [&] { return recurrent_weights(node, units); });
   node.set(1, results[1]);
   node.set(2, results[2]);
   return results[0].reshape({node[0].extent(0), node[0].extent(1), directions, units}).swap(1, 2);
@@ -58,7 +52,7 @@ const char* unless_lstm_is_usual(const Node& node) {
   if (activations != nullptr && *activations != "Sigmoid,Tanh,Tanh" &&
       *activations != "Sigmoid,Tanh,Tanh,Sigmoid,Tanh,Tanh")
     return "other activations than the default ones";
-  return node.inputs.size() > 7 && node.inputs[7] != left_out ? "peepholes" : nullptr;
+  return has_slot(node.inputs, 7) ? "peepholes" : nullptr;
 }
 
 }  // namespace

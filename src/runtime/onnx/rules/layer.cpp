@@ -71,6 +71,16 @@ Operator holding_weights(std::string_view name, Attributes attributes, std::size
   return weights[0].tracer->hand_over(standard_operator(name, attributes), first, weights);
 }
 
+std::vector<Value> run_with_weights(const Lowering& node, std::string_view name, const Attributes& attributes,
+                                    std::vector<Value> inputs, bool packs, FunctionRef<std::vector<Value>()> weights) {
+  if (packs) {
+    const auto make = [&] { return holding_weights(name, attributes, inputs.size(), weights()); };
+    return node.tracer().run(node.walk().program.packed(node.node(), node.node(), attributes, make), inputs);
+  }
+  for (const Value& weight : weights()) inputs.push_back(weight);
+  return node.tracer().run(standard_operator(name, attributes), inputs);
+}
+
 Value run_layer(Lowering& node, Layer layer) {
   Tracer& tracer = node.tracer();
   const Value& given = node[layer.weight_input];

@@ -38,6 +38,13 @@ void absorb_activation(Lowering& node, Attributes& settings);
 Operator holding_weights(std::string_view name, Attributes attributes, std::size_t first,
                          const std::vector<Value>& weights);
 
+/// Runs an operator whose weights follow its other inputs. If `packs`, they are made and handed over only once.
+std::vector<Value> run_with_weights(const Lowering& node, std::string_view name, const Attributes& attributes,
+                                    std::vector<Value> inputs, bool packs, FunctionRef<std::vector<Value>()> weights);
+
+/// A recurrent layer's weight or bias, with the gates of its second axis in the registry's order.
+Value in_registry_order(const Value& weight, std::int64_t gates, std::int64_t units);
+
 /// Whether a BatchNormalization node uses the statistics of its input, and not those that it is given.
 bool is_training(const Node& node);
 

@@ -45,11 +45,8 @@ Value attend_with_padding(const Lowering& node, const std::array<Value, 3>& head
 /// The queries, keys and values side by side.
 Value projections(const Lowering& node) {
   if (node[1].rank() != 2) fail<ShapeError>("the weights have shape {}, not two axes", node[1].shape());
-  const Value weight = node[1].swap(0, 1);
-  if (!node.is_weight(1) || !node.is_weight(2)) return node.tracer().call("Linear", {node[0], weight, node[2]});
-  const Operator packed = node.walk().program.packed(
-      node.node(), node.node(), {}, [&] { return holding_weights("Linear", {}, 1, {weight, node[2]}); });
-  return node.tracer().run(packed, {node[0]})[0];
+  const auto weights = [&] { return std::vector{node[1].swap(0, 1), node[2]}; };
+  return run_with_weights(node, "Linear", {}, {node[0]}, node.is_weight(1) && node.is_weight(2), weights)[0];
 }
 
 /// Three parts of the last axis, which they must fill.

@@ -106,16 +106,9 @@ bool suits_registry(const Recurrent& layer) {
                          (layer.gates == 1 && has_activations(layer, "Relu")));
 }
 
-/// ONNX's gates are in the orders i, o, f, c and z, r, h; the registry's in PyTorch's.
 std::vector<Value> weights_in_registry_order(const Recurrent& layer) {
   std::vector<Value> weights{layer.node[1], layer.node[2], layer.bias(0), layer.bias(1)};
-  for (Value& weight : weights) {
-    if (!weight.is_given() || layer.gates == 1) continue;
-    std::vector<Value> parts;
-    for (const std::int64_t gate : layer.gates == 4 ? Shape{0, 2, 3, 1} : Shape{1, 0, 2})
-      parts.push_back(layer.gate(weight, gate, 1));
-    weight = concatenate(parts, 1);
-  }
+  for (Value& weight : weights) weight = in_registry_order(weight, layer.gates, layer.units);
   return weights;
 }
 
@@ -128,14 +121,9 @@ std::vector<Value> by_registry(const Recurrent& layer) {
   std::vector<Value> inputs{layer.input, layer.hidden};
   if (layer.gates == 4) inputs.push_back(layer.cell);
   inputs.push_back(node.has(4) ? node[4].cast(DType::int64) : Value());
-  if (node.is_weight(1) && node.is_weight(2) && node.is_weight(3)) {
-    const auto make = [&] {
-      return holding_weights(node.type(), settings, inputs.size(), weights_in_registry_order(layer));
-    };
-    return node.tracer().run(node.walk().program.packed(node.node(), node.node(), settings, make), inputs);
-  }
-  for (const Value& weight : weights_in_registry_order(layer)) inputs.push_back(weight);
-  return node.tracer().run(standard_operator(node.type(), settings), inputs);
+  const bool packs = node.is_weight(1) && node.is_weight(2) && node.is_weight(3);
+  return run_with_weights(node, node.type(), settings, std::move(inputs), packs,
+                          [&] { return weights_in_registry_order(layer); });
 }
 
 /// One direction of an unrolled layer.
@@ -244,6 +232,15 @@ Value recurrence(Lowering& node) {
 }
 
 }  // namespace
+
+// ONNX's gates are in the orders i, o, f, c and z, r, h; the registry's in PyTorch's.
+Value in_registry_order(const Value& weight, std::int64_t gates, std::int64_t units) {
+  if (!weight.is_given() || gates == 1) return weight;
+  std::vector<Value> parts;
+  for (const std::int64_t gate : gates == 4 ? Shape{0, 2, 3, 1} : Shape{1, 0, 2})
+    parts.push_back(weight.slice(1, gate * units, (gate + 1) * units));
+  return concatenate(parts, 1);
+}
 
 // None of the activations that are allowed has an alpha or a beta. `output_sequence` only says that Y may be left out.
 #define TENSPAN_RECURS                                                                                             \
