@@ -14,7 +14,7 @@ function(_tenspan_add_c_library target runtime)
   add_library(${target} SHARED EXCLUDE_FROM_ALL ${batch})
   _tenspan_optimise(${target})
   set_target_properties(${target} PROPERTIES OUTPUT_NAME tenspan_c SOVERSION 1 CXX_VISIBILITY_PRESET hidden)
-  target_compile_definitions(${target} PRIVATE "TENSPAN_VERSION=\"${tenspan_VERSION}\"")
+  target_compile_definitions(${target} PRIVATE TENSPAN_BUILDING_C "TENSPAN_VERSION=\"${tenspan_VERSION}\"")
   target_include_directories(${target} PRIVATE "${tenspan_SOURCE_DIR}/src/runtime"
     PUBLIC "$<BUILD_INTERFACE:${folder}/include;${tenspan_SOURCE_DIR}/include>")
   target_link_libraries(${target} PRIVATE ${runtime} tenspan::io tenspan::interop)
