@@ -21,7 +21,10 @@ function(_tenspan_add_c_library target runtime)
   if(TARGET ${runtime}_cuda)
     target_link_libraries(${target} PRIVATE ${ARGN})
   endif()
-  if(CMAKE_EXECUTABLE_FORMAT STREQUAL ELF)
+  if(WIN32)
+    # MinGW's files get MSVC's names, so that a program need not know which of them built the library.
+    set_target_properties(${target} PROPERTIES PREFIX "" IMPORT_PREFIX "" IMPORT_SUFFIX .lib)
+  elseif(CMAKE_EXECUTABLE_FORMAT STREQUAL ELF)
     # It is never unloaded, since its threads and thread-local destructors outlive any call.
     target_link_options(${target} PRIVATE "LINKER:--version-script=${folder}/exports.map,--exclude-libs,ALL,-z,nodelete")
   endif()
