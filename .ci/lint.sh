@@ -5,7 +5,7 @@
 sources_in() {
   local extension=$1 interpreter=$2 file
   project_files "*.$extension"
-  for file in $(project_files scripts .ci); do
+  for file in $(project_files scripts .ci 'tests/*/run'); do
     if [[ ${file##*/} != *.* && $(head -n 1 "$file") == '#!'*$interpreter* ]]; then echo "$file"; fi
   done
 }
@@ -19,6 +19,14 @@ step_shell() {
   "$shellcheck" "${files[@]}"
 }
 
+step_workflows() {
+  local actionlint shellcheck files
+  actionlint=$(linter actionlint)
+  shellcheck=$(linter shellcheck)
+  mapfile -t files < <(project_files '.github/workflows/*.yml')
+  "$actionlint" -shellcheck "$shellcheck" "${files[@]}"
+}
+
 step_python() {
   local ruff mypy files
   mapfile -t files < <(sources_in py python)
@@ -30,8 +38,10 @@ step_python() {
   mypy=$(linter mypy)
   "$ruff" check --no-cache "${files[@]}"
   "$ruff" format --no-cache --diff "${files[@]}"
-  mapfile -t files < <(printf '%s\n' "${files[@]}" | grep -v '^tests/')
+  mapfile -t files < <(printf '%s\n' "${files[@]}" | grep -vE '^(tests|packaging)/')
   "$mypy" --scripts-are-modules "${files[@]}"
+  # Conan's recipes all have one name, and Conan itself is not installed beside the linter.
+  project_files 'packaging/*.py' | xargs -n 1 "$mypy" --ignore-missing-imports
 }
 
 # The analyzers and nullable checks run in every build, where a warning is an error; only this builds the benchmarks.

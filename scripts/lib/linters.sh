@@ -3,6 +3,7 @@
 
 linter_package() {
   case $1 in
+    actionlint) echo actionlint=1.7.12 ;;
     clang-format) echo clang-format=22.1.0 ;;
     clang-tidy) echo "clang-tools=22.1.0;clang-22=22.1.0" ;; # The compiler brings the built-in headers.
     mypy) echo mypy=2.3.0 ;;
