@@ -1,0 +1,20 @@
+cmake_minimum_required(VERSION 3.21)
+project(test_package LANGUAGES C CXX)
+
+find_package(tenspan CONFIG REQUIRED)
+foreach(name IN ITEMS compiled runtime)
+  if(NOT TARGET tenspan::${name})
+    message(FATAL_ERROR "The package lacks tenspan::${name}")
+  endif()
+endforeach()
+enable_testing()
+
+add_executable(uses_headers uses_headers.cpp)
+target_link_libraries(uses_headers PRIVATE tenspan::io tenspan::interop)
+add_test(NAME uses_headers COMMAND uses_headers)
+
+if(TARGET tenspan::c)
+  add_executable(uses_c uses_c.c)
+  target_link_libraries(uses_c PRIVATE tenspan::c)
+  add_test(NAME uses_c COMMAND uses_c)
+endif()
