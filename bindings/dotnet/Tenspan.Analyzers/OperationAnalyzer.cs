@@ -5,10 +5,9 @@ using Microsoft.CodeAnalysis.Diagnostics;
 namespace Tenspan.Analyzers;
 
 /// <summary>An analyzer that looks at operations of some kinds, in generated code too.</summary>
-internal abstract class OperationAnalyzer(
-    ImmutableArray<DiagnosticDescriptor> rules, ImmutableArray<OperationKind> kinds) : DiagnosticAnalyzer
+internal abstract class OperationAnalyzer(DiagnosticDescriptor[] rules, OperationKind[] kinds) : DiagnosticAnalyzer
 {
-    public sealed override ImmutableArray<DiagnosticDescriptor> SupportedDiagnostics => rules;
+    public sealed override ImmutableArray<DiagnosticDescriptor> SupportedDiagnostics => rules.ToImmutableArray();
 
     public sealed override void Initialize(AnalysisContext context)
     {

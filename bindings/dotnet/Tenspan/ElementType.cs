@@ -25,7 +25,7 @@ public enum ElementType
     UInt32,
     /// <summary><see cref="ulong"/></summary>
     UInt64,
-    /// <summary><see cref="System.Half"/></summary>
+    /// <summary><c>System.Half</c>, which .NET Standard lacks</summary>
     Half,
     /// <summary><see cref="Tenspan.BrainFloat"/>, which others call bfloat16</summary>
     BrainFloat,

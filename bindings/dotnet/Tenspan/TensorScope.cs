@@ -14,7 +14,7 @@ public sealed class TensorScope : IDisposable
     private static int openCount;
 
     private readonly TensorScope? parent;
-    private bool hasEnded;
+    private int hasEnded;
 
     /// <summary>Opens a scope.</summary>
     public TensorScope()
@@ -48,7 +48,7 @@ public sealed class TensorScope : IDisposable
     /// <summary>Ends the scope. It may be repeated.</summary>
     public void Dispose()
     {
-        if (Interlocked.Exchange(ref hasEnded, true)) return;
+        if (Interlocked.Exchange(ref hasEnded, 1) != 0) return;
         Interlocked.Decrement(ref openCount);
         Innermost.Value = Close(Innermost.Value);
     }
@@ -63,7 +63,7 @@ public sealed class TensorScope : IDisposable
     // A task may outlive the scope in which it began.
     private static Ledger? Open(Ledger? ledger)
     {
-        while (ledger is not null && Volatile.Read(ref ledger.Scope.hasEnded)) ledger = ledger.Outer;
+        while (ledger is not null && Volatile.Read(ref ledger.Scope.hasEnded) != 0) ledger = ledger.Outer;
         return ledger;
     }
 

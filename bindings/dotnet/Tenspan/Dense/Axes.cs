@@ -6,7 +6,7 @@ namespace Tenspan;
 /// One axis, or several as <c>[0, 2]</c>. A negative one counts from the last. The default is all axes.
 /// </summary>
 [CollectionBuilder(typeof(Axes), nameof(Of))]
-public readonly struct Axes
+public readonly partial struct Axes
 {
     private readonly long[]? listed;
 

@@ -1,5 +1,4 @@
 using System.Buffers;
-using System.Numerics.Tensors;
 using System.Runtime.InteropServices;
 using Tenspan.Interop;
 using Tenspan.Memory;
@@ -29,19 +28,6 @@ public static partial class NativeTensor
     /// <summary>The same for an array, on one axis.</summary>
     public static NativeTensor<T> Wrap<T>(T[] array) where T : unmanaged => Wrap(array, [array?.Length ?? 0]);
 
-    /// <summary>The same for a tensor of System.Numerics.Tensors, or a slice of one.</summary>
-    public static unsafe NativeTensor<T> Wrap<T>(Tensor<T> tensor) where T : unmanaged
-    {
-        ArgumentNullException.ThrowIfNull(tensor);
-        static long[] Widened(ReadOnlySpan<nint> numbers) =>
-            Array.ConvertAll(numbers.ToArray(), number => (long)number);
-
-        if (tensor.IsEmpty) return Uninitialized<T>(tensor.Rank > 0 ? Widened(tensor.Lengths) : [0]);
-        Description description = TensorMarshal.Describe<T>(Widened(tensor.Lengths), Widened(tensor.Strides), false);
-        WrappedTensor<T> owner = new(tensor);
-        return TensorMarshal.Wrap<T>(description, owner.Address, owner);
-    }
-
     private static unsafe NativeTensor<T> WrapMemory<T>(
         ReadOnlyMemory<T> memory, ReadOnlySpan<long> shape, bool isReadOnly)
         where T : unmanaged
@@ -49,7 +35,7 @@ public static partial class NativeTensor
         long[] extents = RequireHolds([.. shape], memory.Length);
         if (MemoryMarshal.TryGetMemoryManager(memory, out TensorMemoryManager<T>? ours, out int start, out int length))
         {
-            using NativeTensor<T> part = ours.Flat.Slice(start..(start + length)), shaped = part.View(extents);
+            using NativeTensor<T> part = ours!.Flat.Slice(start..(start + length)), shaped = part.View(extents);
             return isReadOnly ? shaped.AsReadOnly() : shaped.Alias();
         }
 

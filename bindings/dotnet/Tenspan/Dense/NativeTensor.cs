@@ -1,4 +1,3 @@
-using System.Numerics;
 using Tenspan.Interop;
 
 namespace Tenspan;
@@ -67,30 +66,6 @@ public static partial class NativeTensor
         return tensor;
     }
 
-    /// <summary>
-    /// The numbers from <paramref name="start"/> by steps, up to and never at <paramref name="end"/>.
-    /// </summary>
-    public static NativeTensor<T> Range<T>(T start, T end, T step, TensorDevice device = default)
-        where T : unmanaged, INumber<T>
-    {
-        static AttributeValue Widened(T number) =>
-            ElementTypes.Of<T>().IsExact() ? (AttributeValue)long.CreateChecked(number) : double.CreateChecked(number);
-
-        OperatorAttributes attributes =
-            new() { ["start"] = Widened(start), ["limit"] = Widened(end), ["delta"] = Widened(step) };
-        NativeTensor<T> all = Make<T>("Range", attributes, device);
-        if (all.Length == 0 || ElementTypes.Of<T>().IsExact()) return all;
-        // Rounding can bring the last one to the end.
-        using NativeTensor<T> last = all.Slice(^1);
-        if (step > T.Zero ? last.ToScalar() < end : last.ToScalar() > end) return all;
-        using (all) return all.Slice(..^1);
-    }
-
-    /// <summary>The same, by steps of 1.</summary>
-    public static NativeTensor<T> Range<T>(T start, T end, TensorDevice device = default)
-        where T : unmanaged, INumber<T> =>
-        Range(start, end, T.One, device);
-
     /// <summary>Evenly spaced floats, with both ends among them.</summary>
     public static NativeTensor<T> LinearSpace<T>(double first, double last, long count, TensorDevice device = default)
         where T : unmanaged =>
@@ -105,6 +80,20 @@ public static partial class NativeTensor
     {
         attributes["dtype"] = ElementTypes.Of<T>();
         return device.Place(attributes);
+    }
+
+    private static NativeTensor<T> Stepped<T>(
+        T start, T end, T step, TensorDevice device, Func<T, AttributeValue> widen)
+        where T : unmanaged, IComparable<T>
+    {
+        OperatorAttributes attributes = new() { ["start"] = widen(start), ["limit"] = widen(end), ["delta"] = widen(step) };
+        NativeTensor<T> all = Make<T>("Range", attributes, device);
+        if (all.Length == 0 || ElementTypes.Of<T>().IsExact()) return all;
+        // Rounding can bring the last one to the end.
+        using NativeTensor<T> last = all.Slice(^1);
+        int order = last.ToScalar().CompareTo(end);
+        if (step.CompareTo(default) > 0 ? order < 0 : order > 0) return all;
+        using (all) return all.Slice(..^1);
     }
 
     private static NativeTensor<T> Make<T>(string name, OperatorAttributes attributes, TensorDevice device)

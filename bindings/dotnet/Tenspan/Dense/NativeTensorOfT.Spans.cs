@@ -1,5 +1,4 @@
 using System.Buffers;
-using System.Numerics.Tensors;
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
 using Tenspan.Interop;
@@ -22,18 +21,6 @@ public sealed unsafe partial class NativeTensor<T>
     /// <summary>The same as <see cref="AsSpan"/>, for reading.</summary>
     public ReadOnlySpan<T> AsReadOnlySpan() => ExposeSpan();
 
-    /// <summary>
-    /// The same as <see cref="AsSpan"/>, with the shape and with strides that are not negative. A scalar has one axis.
-    /// </summary>
-    public TensorSpan<T> AsTensorSpan()
-    {
-        RequireWritable("AsReadOnlyTensorSpan");
-        return ExposeTensorSpan();
-    }
-
-    /// <summary>The same as <see cref="AsTensorSpan"/>, for reading.</summary>
-    public ReadOnlyTensorSpan<T> AsReadOnlyTensorSpan() => ExposeTensorSpan();
-
     /// <summary>The elements that <see cref="AsSpan"/> gives, as memory that outlives the tensor.</summary>
     public Memory<T> AsMemory() => CreateMemoryManager().Memory;
 
@@ -48,11 +35,6 @@ public sealed unsafe partial class NativeTensor<T>
         RequireWritable("AsReadOnlyMemory");
         return Manage();
     }
-
-    /// <summary>
-    /// Spans over any host tensor, even a mapped file or another library's, for the length of a <c>using</c>.
-    /// </summary>
-    public TensorLease<T> Lease() => new(this);
 
     /// <summary>
     /// The address, on the tensor's device, of the element at a row-major offset. It is valid until the handle is
@@ -75,12 +57,6 @@ public sealed unsafe partial class NativeTensor<T>
         Facts.RequireWritable($"use {remedy}");
     }
 
-    private TensorSpan<T> ExposeTensorSpan()
-    {
-        int reach = SpanShape.Reach(Facts);
-        return SpanShape.ToTensorSpan(Facts, ref reach > 0 ? ref Expose() : ref Unsafe.NullRef<T>(), reach);
-    }
-
     private ref T Expose()
     {
         using Borrowed borrowed = new(Handle);
@@ -97,6 +73,6 @@ public sealed unsafe partial class NativeTensor<T>
 
     private static ManagedOwner ManagedOwnerOf(Borrowed borrowed) =>
         MemoryOwner.Of(borrowed) as ManagedOwner ?? throw new InvalidOperationException(
-            "The elements belong to a mapped file or another library, and a span could outlive them: use Lease, or "
-            + "copy them with Clone.");
+            "The elements belong to a mapped file or another library, and a span could outlive them: "
+            + $"{Remedies.ForForeignMemory}.");
 }

@@ -47,7 +47,7 @@ public sealed unsafe partial class NativeTensor<T> : AnyTensor where T : unmanag
     }
 
     /// <summary>
-    /// Getting gives the view that <see cref="Slice"/> does. Setting writes elements, broadcast, into it.
+    /// Getting gives the view that <see cref="Slice(ReadOnlySpan{TensorIndex})"/> does. Setting writes elements, broadcast, into it.
     /// </summary>
     public NativeTensor<T> this[params ReadOnlySpan<TensorIndex> indices]
     {

@@ -10,9 +10,9 @@ public sealed unsafe class TensorArchive : IDisposable
     internal TensorArchive(nint raw)
     {
         handle = new(raw);
-        Names = NativeText.Collect(rows => Native.tenspan_list_members(handle, &NativeText.AddPair, rows))
+        Names = NativeText.Collect(rows => Native.tenspan_list_members(handle, Callbacks.AddPair, rows))
             .Select(row => row[0]).ToArray();
-        Metadata = NativeText.Collect(rows => Native.tenspan_list_metadata(handle, &NativeText.AddPair, rows))
+        Metadata = NativeText.Collect(rows => Native.tenspan_list_metadata(handle, Callbacks.AddPair, rows))
             .DistinctBy(row => row[0]).ToDictionary(row => row[0], row => row[1]);
     }
 

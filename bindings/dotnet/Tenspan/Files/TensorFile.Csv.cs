@@ -8,7 +8,7 @@ public static unsafe partial class TensorFile
 {
     private delegate Status CsvOpener(
         string path, ElementType type, in NativeCsvOptions options,
-        delegate* unmanaged<nint, byte*, byte*, void> visit, nint user, out nint result);
+        nint visit, nint user, out nint result);
 
     /// <summary>
     /// Reads a table of float, double, int or long, and finds its separator, decimal mark and header unless the
@@ -74,7 +74,7 @@ public static unsafe partial class TensorFile
                 };
                 nint result = 0;
                 List<string[]> names = NativeText.Collect(
-                    rows => open(Existing(path), type, native, &NativeText.AddPair, rows, out result).OfLookup());
+                    rows => open(Existing(path), type, native, Callbacks.AddPair, rows, out result).OfLookup());
                 return (result, [.. names.Select(row => row[0])]);
             }
         }

@@ -1,4 +1,4 @@
-using System.Runtime.InteropServices;
+using Tenspan.Memory;
 
 namespace Tenspan.Interop;
 
@@ -6,24 +6,26 @@ namespace Tenspan.Interop;
 internal readonly unsafe ref struct CancellationFlag
 {
     [ThreadStatic]
-    private static int[]? spare;
+    private static FixedArray? spare;
 
     private readonly CancellationToken token;
     private readonly CancellationTokenRegistration registration;
-    private readonly int[]? flag;
+    private readonly FixedArray? flag;
 
     public CancellationFlag(CancellationToken token)
     {
         this.token = token;
         if (!token.CanBeCanceled) return;
-        flag = spare ?? GC.AllocateArray<int>(1, pinned: true);
-        spare = null;
-        flag[0] = 0;
-        registration = token.UnsafeRegister(static state => Volatile.Write(ref ((int[])state!)[0], 1), flag);
+        FixedArray held = spare ?? FixedArray.Of<int>(1);
+        held.Hold();
+        (flag, spare) = (held, null);
+        Raw = (int*)ManagedHeap.StartOf(held.Array);
+        *Raw = 0;
+        registration = token.UnsafeRegister(static state => Volatile.Write(ref ((int[])state!)[0], 1), held.Array);
     }
 
     /// <summary>Null for a token that cannot be cancelled.</summary>
-    public int* Raw => flag is null ? null : (int*)Marshal.UnsafeAddrOfPinnedArrayElement(flag, 0);
+    public int* Raw { get; }
 
     /// <summary>Throws the error of a run, which for a cancelled one names the token.</summary>
     public void Check(Status status)
@@ -36,6 +38,8 @@ internal readonly unsafe ref struct CancellationFlag
     {
         // This waits for a callback that is under way, so the flag can serve again.
         registration.Dispose();
-        spare ??= flag;
+        if (flag is not { } held) return;
+        held.LetGo();
+        spare ??= held;
     }
 }

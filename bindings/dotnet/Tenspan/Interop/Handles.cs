@@ -6,9 +6,9 @@ namespace Tenspan.Interop;
 
 internal abstract class NativeHandle : SafeHandle
 {
-    protected NativeHandle(nint raw) : base(0, ownsHandle: true) => SetHandle(raw);
+    protected NativeHandle(nint raw) : base(IntPtr.Zero, ownsHandle: true) => SetHandle(raw);
 
-    public sealed override bool IsInvalid => handle == 0;
+    public sealed override bool IsInvalid => handle == IntPtr.Zero;
 }
 
 internal sealed class TensorHandle(nint raw) : NativeHandle(raw)

@@ -23,7 +23,7 @@ internal static unsafe partial class Native
         int* cancelled);
     [LibraryImport(Library)]
     public static partial Status tenspan_list_weights(
-        SessionHandle session, delegate* unmanaged<nint, byte*, byte*, void> visit, nint user);
+        SessionHandle session, nint visit, nint user);
     [LibraryImport(Library)]
     public static partial Status tenspan_session_weights(SessionHandle session, out TensorList weights);
     [LibraryImport(Library, StringMarshalling = Utf8)]
@@ -31,7 +31,7 @@ internal static unsafe partial class Native
         SessionHandle session, string[] names, ReadOnlySpan<nint> weights, long count);
     [LibraryImport(Library)]
     public static partial Status tenspan_take_profile(
-        SessionHandle session, delegate* unmanaged<nint, byte*, byte*, double, void> visit, nint user);
+        SessionHandle session, nint visit, nint user);
 
     [LibraryImport(Library)]
     public static partial Status tenspan_create_carried_state(

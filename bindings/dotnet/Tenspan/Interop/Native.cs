@@ -1,17 +1,13 @@
-using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
-
-[assembly: DisableRuntimeMarshalling]
 
 namespace Tenspan.Interop;
 
-/// <summary>The functions of tenspan.h, under their own names.</summary>
+/// <summary>The functions of tenspan.h, under their own names. A callback is one of <see cref="Callbacks"/>.</summary>
 internal static unsafe partial class Native
 {
     public const string Library = "tenspan_c";
+    public const int RequiredApiVersion = 5;
     private const StringMarshalling Utf8 = StringMarshalling.Utf8;
-
-    static Native() => NativeLibrary.SetDllImportResolver(typeof(Native).Assembly, NativeLoader.Resolve);
 
     [LibraryImport(Library)]
     public static partial byte* tenspan_version();
@@ -44,7 +40,7 @@ internal static unsafe partial class Native
         ElementType type, ReadOnlySpan<long> shape, long rank, int space, int device, out nint result);
     [LibraryImport(Library)]
     public static partial Status tenspan_wrap(
-        in Description description, delegate* unmanaged<nint, void> release, nint owner, out nint result);
+        in Description description, nint release, nint owner, out nint result);
     [LibraryImport(Library)]
     public static partial void tenspan_retain(nint tensor);
     [LibraryImport(Library)]
@@ -77,7 +73,7 @@ internal static unsafe partial class Native
     [LibraryImport(Library)]
     public static partial void tenspan_unpin(nint pin);
     [LibraryImport(Library)]
-    public static partial nint tenspan_find_owner(nint tensor, delegate* unmanaged<nint, void> release);
+    public static partial nint tenspan_find_owner(nint tensor, nint release);
     [LibraryImport(Library)]
     public static partial long tenspan_live_blocks();
     [LibraryImport(Library)]
@@ -89,10 +85,10 @@ internal static unsafe partial class Native
     public static partial void tenspan_release_list(ref TensorList list);
     [LibraryImport(Library)]
     public static partial Status tenspan_list_operators(
-        delegate* unmanaged<nint, byte*, byte*, byte*, void> visit, nint user);
+        nint visit, nint user);
     [LibraryImport(Library, StringMarshalling = Utf8)]
     public static partial Status tenspan_load_library(
-        string path, delegate* unmanaged<nint, byte*, byte*, byte*, void> visit, nint user);
+        string path, nint visit, nint user);
     [LibraryImport(Library, StringMarshalling = Utf8)]
     public static partial Status tenspan_resolve(
         string name, ReadOnlySpan<NativeAttribute> attributes, long count, string? engine, out nint result);
@@ -127,10 +123,10 @@ internal static unsafe partial class Native
     public static partial void tenspan_release_archive(nint archive);
     [LibraryImport(Library)]
     public static partial Status tenspan_list_members(
-        ArchiveHandle archive, delegate* unmanaged<nint, byte*, byte*, void> visit, nint user);
+        ArchiveHandle archive, nint visit, nint user);
     [LibraryImport(Library)]
     public static partial Status tenspan_list_metadata(
-        ArchiveHandle archive, delegate* unmanaged<nint, byte*, byte*, void> visit, nint user);
+        ArchiveHandle archive, nint visit, nint user);
     [LibraryImport(Library, StringMarshalling = Utf8)]
     public static partial Status tenspan_load_member(
         ArchiveHandle archive, string name, FileAccessKind access, out nint result);
@@ -169,11 +165,11 @@ internal static unsafe partial class Native
     [LibraryImport(Library, StringMarshalling = Utf8)]
     public static partial Status tenspan_load_csv(
         string path, ElementType type, in NativeCsvOptions options,
-        delegate* unmanaged<nint, byte*, byte*, void> visit, nint user, out nint result);
+        nint visit, nint user, out nint result);
     [LibraryImport(Library, StringMarshalling = Utf8)]
     public static partial Status tenspan_open_csv(
         string path, ElementType type, in NativeCsvOptions options,
-        delegate* unmanaged<nint, byte*, byte*, void> visit, nint user, out nint result);
+        nint visit, nint user, out nint result);
     [LibraryImport(Library)]
     public static partial void tenspan_release_csv_reader(nint reader);
     [LibraryImport(Library)]
@@ -209,13 +205,13 @@ internal static unsafe partial class Native
     public static partial void tenspan_release_model(nint model);
     [LibraryImport(Library)]
     public static partial Status tenspan_list_inputs(
-        ModelHandle model, delegate* unmanaged<nint, byte*, ElementType, long*, long, void> visit, nint user);
+        ModelHandle model, nint visit, nint user);
     [LibraryImport(Library)]
     public static partial Status tenspan_list_outputs(
-        ModelHandle model, delegate* unmanaged<nint, byte*, ElementType, long*, long, void> visit, nint user);
+        ModelHandle model, nint visit, nint user);
     [LibraryImport(Library)]
     public static partial Status tenspan_list_model_metadata(
-        ModelHandle model, delegate* unmanaged<nint, byte*, byte*, void> visit, nint user);
+        ModelHandle model, nint visit, nint user);
     [LibraryImport(Library, StringMarshalling = Utf8)]
     public static partial Status tenspan_constant_output(ModelHandle model, string name, out nint result);
 }

@@ -19,10 +19,8 @@ internal static unsafe class NativeText
     /// <summary>The rows that a native function hands to <see cref="AddPair"/> or <see cref="AddTriple"/>.</summary>
     public static List<string[]> Collect(Lister list) => NativeList<string[]>.Collect(list);
 
-    [UnmanagedCallersOnly]
     public static void AddPair(nint rows, byte* first, byte* second) => Add(rows, [Read(first), Read(second)]);
 
-    [UnmanagedCallersOnly]
     public static void AddTriple(nint rows, byte* first, byte* second, byte* third) =>
         Add(rows, [Read(first), Read(second), Read(third)]);
 

@@ -1,14 +1,18 @@
-using System.Runtime.CompilerServices;
+using System.Diagnostics.CodeAnalysis;
+using System.Runtime.InteropServices;
 
 // The structures of tenspan.h, field for field.
 namespace Tenspan.Interop;
 
-[InlineArray(Capacity)]
-internal struct AxisList
+internal unsafe struct AxisList
 {
     public const int Capacity = 12;
 
-    private long first;
+    private fixed long items[Capacity];
+
+    /// <summary>Not for a list in a read-only place, where the span would be over a passing copy.</summary>
+    [UnscopedRef]
+    public Span<long> Items => MemoryMarshal.CreateSpan(ref items[0], Capacity);
 }
 
 internal unsafe struct Description
@@ -28,12 +32,12 @@ internal unsafe struct Description
     public void* Minor;
 
     /// <summary>For a dense tensor, and only as a guide: its shape may not have been checked.</summary>
-    public readonly long DistinctBytes
+    public long DistinctBytes
     {
         get
         {
             double bytes = ElementType.Size();
-            for (int axis = 0; axis < Rank; axis++) bytes *= Strides[axis] != 0 ? Shape[axis] : 1;
+            for (int axis = 0; axis < Rank; axis++) bytes *= Strides.Items[axis] != 0 ? Shape.Items[axis] : 1;
             return (long)Math.Clamp(bytes, 0, 1L << 40);
         }
     }
@@ -47,7 +51,7 @@ internal unsafe struct Description
         }
 
         Description description = new() { ElementType = type, Rank = shape.Length };
-        shape.CopyTo(description.Shape);
+        shape.CopyTo(description.Shape.Items);
         return description;
     }
 }
@@ -94,9 +98,9 @@ internal unsafe struct TensorList
     public long Count;
 }
 
-internal unsafe struct Allocator
+internal struct Allocator
 {
-    public delegate* unmanaged<nint, nuint, nint*, void*> Allocate;
-    public delegate* unmanaged<nint, void> Release;
+    public nint Allocate;
+    public nint Release;
     public nint User;
 }

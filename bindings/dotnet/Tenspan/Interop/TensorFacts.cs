@@ -3,7 +3,7 @@ namespace Tenspan.Interop;
 /// <summary>A tensor's description, which never changes, and what follows from it.</summary>
 internal sealed unsafe class TensorFacts
 {
-    private readonly Description description;
+    private Description description;
 
     public TensorFacts(TensorHandle handle) => Native.tenspan_describe(handle, out description).Check();
 
@@ -17,9 +17,9 @@ internal sealed unsafe class TensorFacts
 
     public bool IsReadOnly => description.ReadOnly != 0;
 
-    public ReadOnlySpan<long> Shape => description.Shape[..(int)description.Rank];
+    public ReadOnlySpan<long> Shape => description.Shape.Items[..(int)description.Rank];
 
-    public ReadOnlySpan<long> Strides => description.Strides[..(int)description.Rank];
+    public ReadOnlySpan<long> Strides => description.Strides.Items[..(int)description.Rank];
 
     /// <summary>It may be followed only while the handle is borrowed or the tensor pinned.</summary>
     public byte* Data => description.Data;

@@ -1,12 +1,9 @@
-using System.Runtime.InteropServices;
-
 namespace Tenspan.Memory;
 
 /// <summary>The native library's allocator: a block from the pool if there is one, and else a new one.</summary>
 internal static unsafe class BlockAllocator
 {
-    [UnmanagedCallersOnly]
-    public static void* Allocate(nint user, nuint bytes, nint* owner)
+    public static void* Allocate(nuint bytes, nint* owner)
     {
         if (bytes > (ulong)BlockPool.LargestBlock) return null;
         PooledBlock? block = TryObtain((long)bytes, isLastTry: false) ?? TryObtain((long)bytes, isLastTry: true);
@@ -35,8 +32,7 @@ internal static unsafe class BlockAllocator
         CollectionPacer.Collect(GC.MaxGeneration);
         SpanWatch.Sweep();
         BlockPool.Empty();
-        // Only this mode makes the free parts of the heap stop counting against its limit.
-        GC.Collect(GC.MaxGeneration, GCCollectionMode.Aggressive, blocking: true, compacting: true);
+        ManagedHeap.Shrink();
     }
 
     private static PooledBlock? TryObtain(long bytes, bool isLastTry)

@@ -113,7 +113,7 @@ internal static class BlockPool
     private static PooledBlock?[] StartLists()
     {
         int count = Classify(LargestBlock).SizeClass + NearClasses + 1;
-        PooledBlock?[] lists = GC.AllocateArray<PooledBlock?>(count, pinned: true);
+        PooledBlock?[] lists = ManagedHeap.NewOldArray<PooledBlock?>(count);
         WeakLists.SetTarget(lists);
         (strongLists, keptBytes) = (HeapLimit.IsSet ? null : lists, 0);
         return lists;

@@ -1,6 +1,4 @@
 using System.Buffers;
-using System.Numerics.Tensors;
-using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
 using Tenspan.Interop;
 
@@ -14,23 +12,22 @@ internal abstract unsafe class MemoryOwner
     private GCHandle<MemoryOwner> root;
     private long weight;
 
-    /// <summary>One pointer for all, by which the native library tells our blocks from others.</summary>
-    public static delegate* unmanaged<nint, void> ReleaseCallback { get; } = &OnRelease;
-
     /// <summary>What the native block is to hand back.</summary>
     public nint Token => GCHandle<MemoryOwner>.ToIntPtr(root.IsAllocated ? root : root = new(this));
 
     /// <summary>The owner of a dense tensor's elements, if it is one of ours.</summary>
     public static MemoryOwner? Of(Borrowed tensor)
     {
-        nint token = Native.tenspan_find_owner(tensor.Raw, ReleaseCallback);
+        nint token = Native.tenspan_find_owner(tensor.Raw, Callbacks.Release);
         return token != 0 ? GCHandle<MemoryOwner>.FromIntPtr(token).Target : null;
     }
+
+    public static void OnRelease(nint token) => GCHandle<MemoryOwner>.FromIntPtr(token).Target.Release();
 
     /// <summary>Counts its bytes as in use, for as long as it is rooted.</summary>
     public void Weigh(long bytes) => CollectionPacer.Add(weight = bytes);
 
-    public void Unroot()
+    public virtual void Unroot()
     {
         root.Dispose();
         CollectionPacer.Remove(weight);
@@ -38,9 +35,6 @@ internal abstract unsafe class MemoryOwner
 
     /// <summary>No tensor, view or pin uses the block any more.</summary>
     protected abstract void Release();
-
-    [UnmanagedCallersOnly]
-    private static void OnRelease(nint token) => GCHandle<MemoryOwner>.FromIntPtr(token).Target.Release();
 }
 
 /// <summary>Elements on the managed heap, where a span keeps them alive by itself.</summary>
@@ -51,10 +45,6 @@ internal abstract unsafe class ManagedOwner : MemoryOwner
 
     /// <summary>A reference that the collector follows. The tensor must be borrowed while it is taken.</summary>
     public abstract ref byte Expose(byte* address);
-
-    // From a reference and never from the address, which the collector would not see.
-    protected static ref byte Reach(ref byte pinned, byte* address) =>
-        ref Unsafe.AddByteOffset(ref pinned, (nint)(address - (byte*)Unsafe.AsPointer(ref pinned)));
 }
 
 /// <summary>A user's array, pinned while it is wrapped.</summary>
@@ -62,34 +52,12 @@ internal sealed unsafe class WrappedArray(Array array, MemoryHandle pin) : Manag
 {
     public override Array ShareArray() => array;
 
-    public override ref byte Expose(byte* address) =>
-        ref Reach(ref MemoryMarshal.GetArrayDataReference(array), address);
+    public override ref byte Expose(byte* address) => ref ManagedHeap.Reach(array, address);
 
     protected override void Release()
     {
         Unroot();
         ForeignOwner.DisposeQuietly(pin);
-    }
-}
-
-/// <summary>A <see cref="Tensor{T}"/>, which hides its array.</summary>
-internal sealed unsafe class WrappedTensor<T>(Tensor<T> tensor) : ManagedOwner where T : unmanaged
-{
-    private MemoryHandle pin = tensor.GetPinnedHandle();
-
-    public override Array? ShareArray() => null;
-
-    // The pin's own pointer may ignore a slice's offset.
-    public byte* Address => (byte*)Unsafe.AsPointer(ref First);
-
-    private ref byte First => ref Unsafe.As<T, byte>(ref tensor.AsTensorSpan().GetPinnableReference());
-
-    public override ref byte Expose(byte* address) => ref Reach(ref First, address);
-
-    protected override void Release()
-    {
-        Unroot();
-        pin.Dispose();
     }
 }
 

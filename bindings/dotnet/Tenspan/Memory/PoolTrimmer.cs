@@ -19,6 +19,8 @@ internal sealed class PoolTrimmer
 
     ~PoolTrimmer()
     {
+        // Mono would never finish unloading a domain whose finalizer keeps coming back.
+        if (AppDomain.CurrentDomain.IsFinalizingForUnload()) return;
         GC.ReRegisterForFinalize(this);
         int count = FullCollections;
         if (Volatile.Read(ref pauses) > 0 || Interlocked.Exchange(ref collectionsSeen, count) == count) return;

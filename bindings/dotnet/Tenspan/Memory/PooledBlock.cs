@@ -1,19 +1,18 @@
-using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
-using Tenspan.Interop;
 
 namespace Tenspan.Memory;
 
 /// <summary>
-/// The memory of the library's own results: an array on the pinned object heap. It goes back to the pool once the
-/// native library and all readers are done with it. While only readers have it, the collector may take it instead.
+/// The memory of the library's own results: an array that does not move while it is rooted. It goes back to the pool
+/// once the native library and all readers are done with it. While only readers have it, the collector may take it
+/// instead.
 /// </summary>
 internal sealed unsafe class PooledBlock : ManagedOwner
 {
     public const int Alignment = 64;
     private const long RecordBytes = 192;
 
-    private readonly Array array;
+    private FixedArray elements;
 
     // Those who may have a span or the array. The native library's release takes one more off, so the last leaves -1.
     private long readers;
@@ -23,10 +22,9 @@ internal sealed unsafe class PooledBlock : ManagedOwner
         (SizeClass, Capacity) = (sizeClass, capacity);
         long padded = capacity + Alignment;
         // Of float, because TorchSharp shares an array only as the type that it has.
-        array = padded / sizeof(float) <= System.Array.MaxLength
-            ? GC.AllocateUninitializedArray<float>((int)(padded / sizeof(float)), pinned: true)
-            : GC.AllocateUninitializedArray<Line>((int)(padded / Alignment), pinned: true);
-        Address = (byte*)((Start + Alignment - 1) / Alignment * Alignment);
+        elements = padded / sizeof(float) <= Array.MaxLength
+            ? FixedArray.Of<float>((int)(padded / sizeof(float)))
+            : FixedArray.Of<Line>((int)(padded / Alignment));
         Root();
     }
 
@@ -37,7 +35,7 @@ internal sealed unsafe class PooledBlock : ManagedOwner
     /// <summary>In bytes, with its own records.</summary>
     public long Cost => Capacity + RecordBytes;
 
-    public byte* Address { get; }
+    public byte* Address { get; private set; }
 
     /// <summary>The bytes by which it is too large for its present use.</summary>
     public long Spare { get; set; }
@@ -45,19 +43,22 @@ internal sealed unsafe class PooledBlock : ManagedOwner
     /// <summary>The next in the pool's list.</summary>
     public PooledBlock? Next { get; set; }
 
-    private nuint Start => (nuint)Unsafe.AsPointer(ref MemoryMarshal.GetArrayDataReference(array));
+    /// <summary>From the array's header to its end: all that would keep it from the collector.</summary>
+    public (nuint First, nuint Last) Extent => (Start - (nuint)(2 * sizeof(nuint)), Start + (nuint)(Capacity + Alignment));
+
+    private nuint Start => (nuint)ManagedHeap.StartOf(elements.Array);
 
     public override Array ShareArray()
     {
         // Nobody can tell when this reader is done.
         AddReader();
-        return array;
+        return elements.Array;
     }
 
     public override ref byte Expose(byte* address)
     {
         SpanWatch.Add(this);
-        return ref Reach(ref MemoryMarshal.GetArrayDataReference(array), address);
+        return ref ManagedHeap.Reach(elements.Array, address);
     }
 
     public void AddReader() => Interlocked.Increment(ref readers);
@@ -69,20 +70,24 @@ internal sealed unsafe class PooledBlock : ManagedOwner
         BlockPool.Keep(this);
     }
 
-    /// <summary>From the array's header to its end: all that would keep it from the collector.</summary>
-    public bool IsPointedIntoBy(ReadOnlySpan<nuint> words) =>
-        words.ContainsAnyInRange(Start - (nuint)(2 * sizeof(nuint)), Start + (nuint)(Capacity + Alignment));
-
     public void Root()
     {
+        elements.Hold();
+        Address = (byte*)((Start + Alignment - 1) / Alignment * Alignment);
         _ = Token;
         Weigh(Cost);
+    }
+
+    public override void Unroot()
+    {
+        base.Unroot();
+        elements.LetGo();
     }
 
     /// <summary>For a block that nobody has. The collector may be long in coming, so the pages go back now.</summary>
     public void Discard()
     {
-        if (Capacity >= BlockPool.LargeBytes) Linux.DiscardPages(Address, Capacity);
+        if (Capacity >= BlockPool.LargeBytes) ManagedHeap.DiscardPages(Address, Capacity);
     }
 
     protected override void Release()
@@ -94,9 +99,6 @@ internal sealed unsafe class PooledBlock : ManagedOwner
     }
 
     /// <summary>The element of an array that is too long to be of floats.</summary>
-    [InlineArray(Alignment)]
-    private struct Line
-    {
-        private byte first;
-    }
+    [StructLayout(LayoutKind.Sequential, Size = Alignment)]
+    private struct Line;
 }

@@ -1,6 +1,4 @@
 using System.Diagnostics.CodeAnalysis;
-using System.Runtime.CompilerServices;
-using System.Runtime.InteropServices;
 using Tenspan.Interop;
 using Tenspan.Memory;
 
@@ -9,7 +7,7 @@ namespace Tenspan;
 /// <summary>For bridges to other libraries. What these are told of foreign memory they must take on trust.</summary>
 public static unsafe class TensorMarshal
 {
-    /// <summary>A tensor over host memory at a pointer, with no copy. It is read through a lease.</summary>
+    /// <summary>A tensor over host memory at a pointer, with no copy. It gives no span but through a lease.</summary>
     /// <param name="data">The element whose indices are all zero.</param>
     /// <param name="shape">The extent of each axis.</param>
     /// <param name="strides">In elements; none stands for row-major.</param>
@@ -62,8 +60,7 @@ public static unsafe class TensorMarshal
         ManagedOwner? owner = tensor.IsReadOnly ? null : MemoryOwner.Of(borrowed) as ManagedOwner;
         (array, byteOffset) = (owner?.ShareArray(), 0);
         if (owner is null || array is null) return false;
-        byteOffset =
-            Unsafe.ByteOffset(ref MemoryMarshal.GetArrayDataReference(array), ref owner.Expose(tensor.Facts.Data));
+        byteOffset = tensor.Facts.Data - ManagedHeap.StartOf(array);
         return true;
     }
 
@@ -103,8 +100,8 @@ public static unsafe class TensorMarshal
         long packed = 1;
         for (int axis = shape.Length - 1; axis >= 0; packed *= Math.Max(shape[axis--], 1))
         {
-            description.Strides[axis] = strides.IsEmpty ? packed : strides[axis];
-            if (description.Strides[axis] == 0 && shape[axis] > 1) description.ReadOnly = 1;
+            description.Strides.Items[axis] = strides.IsEmpty ? packed : strides[axis];
+            if (description.Strides.Items[axis] == 0 && shape[axis] > 1) description.ReadOnly = 1;
         }
 
         return description;
@@ -114,7 +111,7 @@ public static unsafe class TensorMarshal
     {
         description.Data = (byte*)data;
         owner.Weigh(description.DistinctBytes);
-        Native.tenspan_wrap(description, MemoryOwner.ReleaseCallback, owner.Token, out nint result).Check();
+        Native.tenspan_wrap(description, Callbacks.Release, owner.Token, out nint result).Check();
         NativeTensor<T> tensor = new(result);
         CollectionPacer.CollectIfDue();
         return tensor;

@@ -19,11 +19,11 @@ internal sealed unsafe class TensorPin : IPinnable
 
     public void* Address { get; }
 
-    public bool HasEnded => Volatile.Read(ref pin) == 0;
+    public bool HasEnded => Volatile.Read(ref pin) == IntPtr.Zero;
 
     public MemoryHandle ToHandle() => new(Address, pinnable: this);
 
-    public void Unpin() => Native.tenspan_unpin(Interlocked.Exchange(ref pin, 0));
+    public void Unpin() => Native.tenspan_unpin(Interlocked.Exchange(ref pin, IntPtr.Zero));
 
     MemoryHandle IPinnable.Pin(int elementIndex) => throw new NotSupportedException();
 }

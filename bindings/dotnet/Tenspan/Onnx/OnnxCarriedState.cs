@@ -14,7 +14,7 @@ public sealed record OnnxStateLink(string Input, string Output, int BatchAxis = 
 /// Carries a recurrent model's state, or a decoder's cache, from each step to the next. A step that throws leaves it as
 /// it was. Calls on one take turns.
 /// </summary>
-public sealed unsafe class OnnxCarriedState : IDisposable
+public sealed unsafe partial class OnnxCarriedState : IDisposable
 {
     private readonly CarriedStateHandle handle;
 

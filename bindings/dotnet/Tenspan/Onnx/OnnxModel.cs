@@ -1,4 +1,3 @@
-using System.Runtime.InteropServices;
 using Tenspan.Interop;
 
 namespace Tenspan;
@@ -15,9 +14,9 @@ public sealed unsafe class OnnxModel : IDisposable
     private OnnxModel(nint raw)
     {
         Handle = new(raw);
-        Inputs = NativeList<OnnxPort>.Collect(rows => Native.tenspan_list_inputs(Handle, &AddPort, rows));
-        Outputs = NativeList<OnnxPort>.Collect(rows => Native.tenspan_list_outputs(Handle, &AddPort, rows));
-        Metadata = NativeText.Collect(rows => Native.tenspan_list_model_metadata(Handle, &NativeText.AddPair, rows))
+        Inputs = NativeList<OnnxPort>.Collect(rows => Native.tenspan_list_inputs(Handle, Callbacks.AddPort, rows));
+        Outputs = NativeList<OnnxPort>.Collect(rows => Native.tenspan_list_outputs(Handle, Callbacks.AddPort, rows));
+        Metadata = NativeText.Collect(rows => Native.tenspan_list_model_metadata(Handle, Callbacks.AddPair, rows))
             .DistinctBy(row => row[0]).ToDictionary(row => row[0], row => row[1]);
     }
 
@@ -58,8 +57,7 @@ public sealed unsafe class OnnxModel : IDisposable
     /// <summary>Lets go of the model now. Its sessions keep working. It is optional, and may be repeated.</summary>
     public void Dispose() => Handle.Dispose();
 
-    [UnmanagedCallersOnly]
-    private static void AddPort(nint rows, byte* name, ElementType type, long* shape, long rank) =>
+    internal static void AddPort(nint rows, byte* name, ElementType type, long* shape, long rank) =>
         NativeList<OnnxPort>.Add(
             rows, new(NativeText.Read(name), type, rank < 0 ? null : new Span<long>(shape, (int)rank).ToArray()));
 }

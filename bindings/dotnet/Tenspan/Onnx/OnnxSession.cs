@@ -1,4 +1,3 @@
-using System.Runtime.InteropServices;
 using Tenspan.Interop;
 
 namespace Tenspan;
@@ -89,7 +88,7 @@ public sealed unsafe class OnnxSession : IDisposable
     /// <summary>The weights that it now runs with, read-only. Some may be integers.</summary>
     public Dictionary<string, AnyTensor> GetWeights()
     {
-        List<string[]> names = NativeText.Collect(rows => Native.tenspan_list_weights(Handle, &NativeText.AddPair, rows));
+        List<string[]> names = NativeText.Collect(rows => Native.tenspan_list_weights(Handle, Callbacks.AddPair, rows));
         Native.tenspan_session_weights(Handle, out TensorList list).Check();
         return names.Select(row => row[0]).Zip(AnyTensor.From(list)).ToDictionary();
     }
@@ -108,12 +107,11 @@ public sealed unsafe class OnnxSession : IDisposable
 
     /// <summary>The nodes that ran a kernel since the last call of this, the slowest first.</summary>
     public IReadOnlyList<OnnxNodeProfile> TakeProfile() =>
-        NativeList<OnnxNodeProfile>.Collect(rows => Native.tenspan_take_profile(Handle, &AddNode, rows));
+        NativeList<OnnxNodeProfile>.Collect(rows => Native.tenspan_take_profile(Handle, Callbacks.AddNode, rows));
 
     /// <summary>Lets go of the session and its buffers now. It is optional, and may be repeated.</summary>
     public void Dispose() => Handle.Dispose();
 
-    [UnmanagedCallersOnly]
-    private static void AddNode(nint rows, byte* name, byte* type, double seconds) =>
+    internal static void AddNode(nint rows, byte* name, byte* type, double seconds) =>
         NativeList<OnnxNodeProfile>.Add(rows, new(NativeText.Read(name), NativeText.Read(type), seconds));
 }

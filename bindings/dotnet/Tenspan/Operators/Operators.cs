@@ -15,14 +15,14 @@ public static unsafe class Operators
 {
     /// <summary>All of them, in the order of their names.</summary>
     public static IReadOnlyList<OperatorInfo> List() =>
-        Collect(rows => Native.tenspan_list_operators(&NativeText.AddTriple, rows));
+        Collect(rows => Native.tenspan_list_operators(Callbacks.AddTriple, rows));
 
     /// <summary>Adds all the operators of a shared library, or none, and returns them. Loading runs its code.</summary>
     /// <exception cref="IOException">It is missing, is no operator library, or has an incompatible version.</exception>
     public static IReadOnlyList<OperatorInfo> LoadLibrary(string path)
     {
         string existing = TensorFile.Existing(path);
-        return Collect(rows => Native.tenspan_load_library(existing, &NativeText.AddTriple, rows));
+        return Collect(rows => Native.tenspan_load_library(existing, Callbacks.AddTriple, rows));
     }
 
     /// <summary>Looks an operator up and checks its attributes, once for any number of calls.</summary>

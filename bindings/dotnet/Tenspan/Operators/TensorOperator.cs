@@ -17,7 +17,7 @@ public sealed record TensorSpec(
 /// An operator with its attributes settled, which any threads may run. A null input is an optional one that is left
 /// out.
 /// </summary>
-public sealed unsafe class TensorOperator : IDisposable
+public sealed unsafe partial class TensorOperator : IDisposable
 {
     private readonly OperatorHandle handle;
 
@@ -88,7 +88,7 @@ public sealed unsafe class TensorOperator : IDisposable
     }
 
     private static TensorSpec ToSpec(Description found) => new(
-        found.Shape[..(int)found.Rank].ToArray(),
+        found.Shape.Items[..(int)found.Rank].ToArray(),
         found.ElementType,
         found.Layout,
         found.Layout == TensorLayout.Dense ? ElementType.Int32 : found.IndexType);

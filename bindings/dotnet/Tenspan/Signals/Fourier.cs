@@ -95,7 +95,7 @@ public static partial class Fourier
     public static NativeTensor<T> Shift<T>(NativeTensor<T> x, params ReadOnlySpan<long> axes)
         where T : unmanaged => Dispatch.Dense<T>("FftShift", new() { ["axes"] = axes }, [x]);
 
-    /// <summary>The inverse of <see cref="Shift"/>.</summary>
+    /// <summary>The inverse of <see cref="Shift{T}(NativeTensor{T}, ReadOnlySpan{long})"/>.</summary>
     public static NativeTensor<T> InverseShift<T>(NativeTensor<T> x, params ReadOnlySpan<long> axes)
         where T : unmanaged => Dispatch.Dense<T>("FftShift", new() { ["axes"] = axes, ["inverse"] = true }, [x]);
 

@@ -1,5 +1,3 @@
-using System.Collections.Immutable;
-
 namespace Tenspan;
 
 /// <summary>
@@ -7,7 +5,8 @@ namespace Tenspan;
 /// </summary>
 public abstract record OptimizerOptions
 {
-    private ImmutableDictionary<string, double> given = [];
+    // Replaced and never changed, since a copy of the record shares it.
+    private Dictionary<string, double> given = [];
 
     private protected OptimizerOptions() { }
 
@@ -39,7 +38,7 @@ public abstract record OptimizerOptions
         WithEach(name => changes.given.GetValueOrDefault(name, this[name]));
 
     internal OptimizerOptions WithEach(Func<string, double> valueOf) =>
-        this with { given = Defaults.ToImmutableDictionary(setting => setting.Name, setting => valueOf(setting.Name)) };
+        this with { given = Defaults.ToDictionary(setting => setting.Name, setting => valueOf(setting.Name)) };
 
     internal OperatorAttributes ToAttributes()
     {
@@ -53,5 +52,5 @@ public abstract record OptimizerOptions
         return attributes;
     }
 
-    private protected void Give(string name, double value) => given = given.SetItem(name, value);
+    private protected void Give(string name, double value) => given = new(given) { [name] = value };
 }

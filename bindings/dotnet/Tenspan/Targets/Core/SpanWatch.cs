@@ -50,7 +50,8 @@ internal static unsafe class SpanWatch
     private static void SweepFromNativeCode()
     {
         nuint marker = 0, here = (nuint)(&marker);
-        (nuint low, nuint high) = stack ??= Linux.StackOfThisThread();
+        (nuint low, nuint high) = stack ??=
+            OperatingSystem.IsWindows() ? Windows.StackOfThisThread() : Linux.StackOfThisThread();
         if (Watched is not { } list || here < low || here >= high) return;
         DropUnseen(list, new(&marker, (int)((high - here) / (nuint)sizeof(nuint))));
     }
@@ -61,7 +62,7 @@ internal static unsafe class SpanWatch
     {
         for (int slot = 0; slot < list.Length; slot++)
         {
-            if (list[slot] is not { } block || block.IsPointedIntoBy(words)) continue;
+            if (list[slot] is not { } block || words.ContainsAnyInRange(block.Extent.First, block.Extent.Last)) continue;
             list[slot] = null;
             block.RemoveReader();
         }

@@ -1,6 +1,8 @@
 using System.Reflection;
+using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
-using Tenspan.Memory;
+
+[assembly: DisableRuntimeMarshalling]
 
 namespace Tenspan.Interop;
 
@@ -8,7 +10,6 @@ namespace Tenspan.Interop;
 internal static unsafe class NativeLoader
 {
     private const string PathVariable = "TENSPAN_NATIVE_LIBRARY";
-    private const int RequiredApiVersion = 5;
 
     private static readonly Lock Gate = new();
     private static nint loaded;
@@ -56,16 +57,21 @@ internal static unsafe class NativeLoader
     {
         bool isOurs = NativeLibrary.TryGetExport(library, "tenspan_api_version", out nint query);
         int version = isOurs ? ((delegate* unmanaged<int>)query)() : 0;
-        if (version < RequiredApiVersion)
+        if (version < Native.RequiredApiVersion)
         {
             throw new DllNotFoundException(
                 $"The library that was found as {Native.Library} has version {version} of Tenspan's C interface, but "
-                + $"this package needs {RequiredApiVersion} or later. Check {PathVariable}.");
+                + $"this package needs {Native.RequiredApiVersion} or later. Check {PathVariable}.");
         }
 
         var install =
             (delegate* unmanaged<Allocator*, Status>)NativeLibrary.GetExport(library, "tenspan_set_allocator");
-        Allocator hooks = new() { Allocate = &BlockAllocator.Allocate, Release = MemoryOwner.ReleaseCallback };
+        Allocator hooks = new() { Allocate = Callbacks.Allocate, Release = Callbacks.Release };
         return install(&hooks) == Status.Ok ? library : throw new InsufficientMemoryException();
     }
+}
+
+internal static partial class Native
+{
+    static Native() => NativeLibrary.SetDllImportResolver(typeof(Native).Assembly, NativeLoader.Resolve);
 }

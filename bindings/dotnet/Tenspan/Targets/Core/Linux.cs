@@ -2,7 +2,7 @@ using System.Runtime.InteropServices;
 
 namespace Tenspan.Interop;
 
-/// <summary>What the memory's management asks of the system. Elsewhere it does without, at a cost in speed.</summary>
+/// <summary>What the memory's management asks of Linux. On other systems these do nothing.</summary>
 internal static unsafe class Linux
 {
     private const int DoNotNeed = 4;
@@ -11,13 +11,10 @@ internal static unsafe class Linux
     private static readonly nint Advise = Find("madvise");
     private static readonly nint GetAttributes = Find("pthread_getattr_np");
 
-    /// <summary>Gives back the whole pages in a range, which read as zeros afterwards.</summary>
-    public static void DiscardPages(byte* start, long bytes)
+    /// <summary>Gives back whole pages, which read as zeros afterwards.</summary>
+    public static void DiscardPages(nuint start, nuint bytes)
     {
-        nuint page = (nuint)Environment.SystemPageSize;
-        nuint first = ((nuint)start + page - 1) / page * page, end = (nuint)(start + bytes) / page * page;
-        if (Advise == 0 || first >= end) return;
-        _ = ((delegate* unmanaged<nuint, nuint, int, int>)Advise)(first, end - first, DoNotNeed);
+        if (Advise != 0) _ = ((delegate* unmanaged<nuint, nuint, int, int>)Advise)(start, bytes, DoNotNeed);
     }
 
     /// <summary>The addresses of the calling thread's stack, or an empty range if they cannot be had.</summary>
