@@ -36,6 +36,11 @@ target_compile_features(tenspan_tenspan INTERFACE cxx_std_20)
 target_include_directories(tenspan_tenspan INTERFACE "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
 target_include_directories(tenspan_tenspan SYSTEM INTERFACE "$<BUILD_INTERFACE:${TENSPAN_XSIMD_INCLUDES}>")
 target_link_libraries(tenspan_tenspan INTERFACE Threads::Threads)
+# Windows's object files hold too few sections by default, and MSVC needs asking for the standard's preprocessor.
+# math/simd.hpp says why MinGW's moves are unaligned; its own remedy does not outlast link-time optimisation.
+target_compile_options(tenspan_tenspan INTERFACE
+  "$<$<COMPILE_LANG_AND_ID:CXX,MSVC>:/bigobj;/Zc:preprocessor;/utf-8;/wd5030>"
+  "$<$<AND:$<PLATFORM_ID:Windows>,$<COMPILE_LANG_AND_ID:CXX,GNU>>:-Wa$<COMMA>-mbig-obj$<COMMA>-muse-unaligned-vector-move>")
 
 tenspan_add_library(io)
 target_link_libraries(tenspan_io INTERFACE tenspan::tenspan)

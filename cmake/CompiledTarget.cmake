@@ -25,6 +25,10 @@ endfunction()
 # Optimised in every configuration, since nobody steps through it; -O3 would take longer and gain nothing.
 function(_tenspan_optimise target)
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON INTERPROCEDURAL_OPTIMIZATION OFF UNITY_BUILD OFF)
+  # Microsoft's debug builds have checks that refuse optimisation.
+  if(MSVC)
+    return()
+  endif()
   target_compile_options(${target} PRIVATE
     "$<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang,AppleClang>:-O2;-fno-lto;-Wno-psabi;$<$<CONFIG:Debug,RelWithDebInfo>:-g1>>")
 endfunction()
@@ -58,6 +62,13 @@ endfunction()
 # Adds tenspan::compiled from the folder of its sources. It is built only if something links it.
 function(tenspan_add_compiled_target sources)
   if(TARGET tenspan_compiled)
+    return()
+  endif()
+  # Sharing kernels among files takes extensions that Microsoft's compiler and its way of linking lack.
+  if(MSVC)
+    add_library(tenspan_compiled INTERFACE)
+    add_library(tenspan::compiled ALIAS tenspan_compiled)
+    target_link_libraries(tenspan_compiled INTERFACE tenspan::tenspan)
     return()
   endif()
   # The linker takes a function from the first file that has it, which should be shared. The slowest follow, so that no

@@ -4,6 +4,10 @@ option(TENSPAN_WARNINGS_AS_ERRORS "Fail on a warning in Tenspan's own programs" 
 
 # Sets <out> to the warning flags for Tenspan's own programs. They never reach a user's target.
 function(tenspan_warning_flags out)
+  if(MSVC)
+    set(${out} /W1 -D_CRT_SECURE_NO_WARNINGS PARENT_SCOPE)
+    return()
+  endif()
   # Clang's -Wconversion includes sign conversions and GCC's does not. Extents are signed and the standard
   # containers' indices are not, so we follow GCC. -Wpsabi only notes how compilers older than ours passed vectors.
   set(flags -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wno-psabi)

@@ -2,6 +2,8 @@
 
 // Automatic differentiation and training, with all of nn.hpp, optim.hpp and random.hpp.
 
+#include "tenspan/core/hide_macros.inl"
+
 #include "tenspan/autodiff/check.hpp"
 #include "tenspan/autodiff/custom.hpp"
 #include "tenspan/autodiff/gradients.hpp"
@@ -18,3 +20,5 @@
 #include "tenspan/nn.hpp"
 #include "tenspan/optim.hpp"
 #include "tenspan/random.hpp"
+
+#include "tenspan/core/restore_macros.inl"

@@ -3,6 +3,8 @@
 // Tensors on CUDA devices, with all of tenspan.hpp. Allocation, copies, cuBLAS and cuSPARSE work under any compiler;
 // every other op needs nvcc.
 
+#include "tenspan/core/hide_macros.inl"
+
 #include "tenspan/cuda/matmul.hpp"
 #include "tenspan/cuda/no_kernels.hpp"
 #include "tenspan/cuda/pending.hpp"
@@ -57,3 +59,5 @@ auto to_async(const A& a, NewResult place = {}) {
 }
 
 }  // namespace tenspan::inline TENSPAN_BUILD
+
+#include "tenspan/core/restore_macros.inl"

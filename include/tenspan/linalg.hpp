@@ -3,6 +3,8 @@
 // Linear algebra, with all of tenspan.hpp. The names and meanings are NumPy's and SciPy's. The last two axes of an
 // operand are a matrix, and any before them are a batch.
 
+#include "tenspan/core/hide_macros.inl"
+
 #include "tenspan/linalg/arrays.hpp"
 #include "tenspan/linalg/decompose.hpp"
 #include "tenspan/linalg/factorisations.hpp"
@@ -18,3 +20,5 @@
 #include "tenspan/linalg/solvers/preconditioners.hpp"
 #include "tenspan/linalg/solvers/spectra.hpp"
 #include "tenspan/tenspan.hpp"
+
+#include "tenspan/core/restore_macros.inl"

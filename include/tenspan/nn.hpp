@@ -2,6 +2,8 @@
 
 // Layers, with all of tenspan.hpp. Shapes and the order of gates are PyTorch's.
 
+#include "tenspan/core/hide_macros.inl"
+
 #include "tenspan/nn/activations.hpp"
 #include "tenspan/nn/attention.hpp"
 #include "tenspan/nn/batch_statistics.hpp"
@@ -15,3 +17,5 @@
 #include "tenspan/nn/rotary.hpp"
 #include "tenspan/nn/sequences.hpp"
 #include "tenspan/tenspan.hpp"
+
+#include "tenspan/core/restore_macros.inl"

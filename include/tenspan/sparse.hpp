@@ -2,6 +2,8 @@
 
 // Sparse tensors and the ops on a table's rows, with all of tenspan.hpp.
 
+#include "tenspan/core/hide_macros.inl"
+
 #include "tenspan/sparse/arithmetic.hpp"
 #include "tenspan/sparse/convert.hpp"
 #include "tenspan/sparse/copy.hpp"
@@ -15,3 +17,5 @@
 #include "tenspan/sparse/reduce.hpp"
 #include "tenspan/sparse/select.hpp"
 #include "tenspan/tenspan.hpp"
+
+#include "tenspan/core/restore_macros.inl"

@@ -2,6 +2,8 @@
 
 // Dense tensors and all their ops on the CPU.
 
+#include "tenspan/core/hide_macros.inl"
+
 #include "tenspan/core/any_tensor.hpp"
 #include "tenspan/core/named_tensors.hpp"
 #include "tenspan/core/tensor.hpp"
@@ -44,3 +46,5 @@
 #include "tenspan/ops/statistics.hpp"
 #include "tenspan/ops/transcendental.hpp"
 #include "tenspan/ops/views.hpp"
+
+#include "tenspan/core/restore_macros.inl"

@@ -7,6 +7,6 @@ c_record=$root/bindings/c/interface.txt
 c_declarations() {
   local headers=("$root/include/tenspan/runtime/interface.h" "$root/bindings/c/include/tenspan/tenspan.h")
   grep -hE '^#define TENSPAN_[A-Z_]+ [0-9]+$' "${headers[@]}"
-  sed -E 's|//.*||; /^#|^extern "C"|^}$/d' "${headers[@]}" | tr -s ' \n' ' ' | tr ';' '\n' |
+  sed -E 's|//.*||; /^#|^__declspec|^extern "C"|^}$/d' "${headers[@]}" | tr -s ' \n' ' ' | tr ';' '\n' |
     sed -E 's/^ //; s/ $//; s/\( /(/g; /^$/d'
 }

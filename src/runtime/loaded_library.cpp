@@ -5,7 +5,7 @@
 #include <cstring>
 
 #include "spaces.hpp"
-#include "tenspan/core/platform.hpp"
+#include "tenspan/io/files/input_file.hpp"
 #include "tenspan/runtime/c_values.hpp"
 
 namespace tenspan::detail {
@@ -13,29 +13,33 @@ namespace {
 
 /// Whether it is a 64-bit ELF file that ends before its table of sections, which linkers write last. The system's
 /// loader would map the missing part, and the first touch would end the process.
-bool is_cut_short(const std::string& path) {
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"), &std::fclose);
+bool is_cut_short(std::FILE* file) {
   unsigned char header[64];
-  if (file == nullptr || std::fread(header, sizeof(header), 1, file.get()) != 1) return false;
-  if (std::memcmp(header, "\177ELF\2", 5) != 0) return false;
+  if (std::fread(header, sizeof(header), 1, file) != 1 || std::memcmp(header, "\177ELF\2", 5) != 0) return false;
   constexpr std::size_t sections_offset_at = 40;
   std::int64_t sections_offset = 0;
   std::memcpy(&sections_offset, header + sections_offset_at, sizeof(sections_offset));
-  return sections_offset > size_of_file(file.get());
+  return sections_offset > size_of_file(file);
 }
 
-void* open(const std::string& path) {
+[[noreturn]] void refuse_library(const std::filesystem::path& path, const std::string& cause) {
+  fail<FileError>("load_library: cannot load '{}': {}", path_text(path), cause);
+}
+
+void* open(const std::filesystem::path& path) {
   [[maybe_unused]] static const bool marked = (is_the_programs_copy = true);
-  if (is_cut_short(path)) fail<FileError>("load_library: cannot load '{}': the file is cut short", path);
-  // The system would look for a bare name everywhere but in the working directory.
-  void* const handle = open_library((path.find('/') == std::string::npos ? "./" + path : path).c_str());
-  if (handle == nullptr) fail<FileError>("load_library: cannot load '{}': {}", path, library_error());
+  const FileHandle file(open_for_reading(path.c_str()));
+  if (file == nullptr) refuse_library(path, last_system_error());
+  if (is_cut_short(file.get())) refuse_library(path, "the file is cut short");
+  // The system would look for a relative name in folders of its own.
+  void* const handle = open_library(std::filesystem::absolute(path).make_preferred().c_str());
+  if (handle == nullptr) refuse_library(path, library_error());
   return handle;
 }
 
 }  // namespace
 
-LoadedLibrary::LoadedLibrary(const std::string& path) : handle_(open(path)) {}
+LoadedLibrary::LoadedLibrary(const std::filesystem::path& path) : handle_(open(path)) {}
 
 LoadedLibrary::~LoadedLibrary() {
   for (std::uint64_t devices = cuda_devices_; devices != 0; devices &= devices - 1) {

@@ -2,8 +2,8 @@
 
 #include <atomic>
 #include <cstdint>
+#include <filesystem>
 #include <memory>
-#include <string>
 
 namespace tenspan::detail {
 
@@ -11,7 +11,7 @@ namespace tenspan::detail {
 class LoadedLibrary {
  public:
   /// Throws FileError if it cannot be opened.
-  explicit LoadedLibrary(const std::string& path);
+  explicit LoadedLibrary(const std::filesystem::path& path);
   LoadedLibrary(const LoadedLibrary&) = delete;
   /// Waits for the CUDA devices that it used, since its kernels may still be queued.
   ~LoadedLibrary();

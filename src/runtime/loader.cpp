@@ -1,6 +1,7 @@
 #include "loader.hpp"
 
 #include "foreign_call.hpp"
+#include "tenspan/io/files/path.hpp"
 
 namespace tenspan::detail {
 namespace {
@@ -21,8 +22,9 @@ TenspanFunction find_entry(const LibraryHandle& library, const std::string& path
 
 }  // namespace
 
-std::vector<std::string> load_library(Catalogue& catalogue, const std::string& path) {
-  const auto library = std::make_shared<LoadedLibrary>(path);
+std::vector<std::string> load_library(Catalogue& catalogue, const std::filesystem::path& file) {
+  const auto library = std::make_shared<LoadedLibrary>(file);
+  const std::string path = path_text(file);
   const ForeignFunction entry{library, find_entry(library, path), nullptr, "load_library: '" + path + "'"};
   const LibraryContents contents = ForeignCall(entry).load();
   std::vector<std::string> names;

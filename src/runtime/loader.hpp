@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -8,6 +9,6 @@
 namespace tenspan::detail {
 
 /// Adds all of a library or none, and returns the names of its new operators.
-std::vector<std::string> load_library(Catalogue& catalogue, const std::string& path);
+std::vector<std::string> load_library(Catalogue& catalogue, const std::filesystem::path& path);
 
 }  // namespace tenspan::detail

@@ -61,7 +61,7 @@ void Registry::remove(std::string_view name) {
 }
 
 std::vector<std::string> Registry::load_library(const std::filesystem::path& path) {
-  return detail::load_library(*catalogue_, path.string());
+  return detail::load_library(*catalogue_, path);
 }
 
 Registry& operators() {

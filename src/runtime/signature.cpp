@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "tenspan/core/scan_number.hpp"
 #include "tenspan/runtime/definition.hpp"
 
 namespace tenspan::detail {
@@ -159,7 +160,7 @@ class SignatureParser {
   Number number() {
     skip_spaces();
     Number result{};
-    const auto [end, error] = std::from_chars(rest_.data(), rest_.data() + rest_.size(), result);
+    const auto [end, error] = scan_number(rest_.data(), rest_.data() + rest_.size(), result);
     if (error != std::errc()) refuse("a number");
     rest_.remove_prefix(end - rest_.data());
     return result;

@@ -96,7 +96,7 @@ static void loads_a_library(void) {
   int added = 0;
   int listed = 0;
   FAILS(tenspan_load_library("missing.so", NULL, NULL), TENSPAN_FILE_ERROR, "missing.so");
-  OK(tenspan_load_library(TENSPAN_TEST_LIBRARIES "/example.so", count_examples, &added));
+  OK(tenspan_load_library(TENSPAN_TEST_LIBRARIES "/example" TENSPAN_TEST_SUFFIX, count_examples, &added));
   OK(tenspan_list_operators(count_examples, &listed));
   CHECK(added == 2 && listed == 2);
 

@@ -1,8 +1,10 @@
 // What threads and memory do as a process starts, forks and ends.
 
+#if !defined(_WIN32)
 #include <sched.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#endif
 
 #include <atomic>
 #include <cstdlib>
@@ -33,6 +35,46 @@ bool runs_two_threads() {
   return correct == 2;
 }
 
+class ThreadsInAProcess : public testing::Test {
+ protected:
+  void SetUp() override { ts::set_num_threads(2); }
+  void TearDown() override { ts::set_executor(before_); }
+
+ private:
+  std::shared_ptr<ts::Executor> before_ = ts::set_executor(nullptr);
+};
+
+[[noreturn]] void exit_with_live_tensors() {
+  static ts::Tensor<std::int64_t> survivor;
+  std::atexit([] {
+    if (doubles_correctly() && survivor(3) == 6) std::fputs("computed at exit", stderr);
+  });
+  survivor = ts::multiply(numbered({1 << 18}), 2);
+  std::exit(0);
+}
+
+TEST_F(ThreadsInAProcess, TensorsAndWorkersMayOutliveMain) {
+  if (std::getenv("TENSPAN_TEST_EMULATED") != nullptr) GTEST_SKIP() << "an emulated program cannot start itself again";
+  ASSERT_TRUE(runs_two_threads());
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  EXPECT_EXIT(exit_with_live_tensors(), testing::ExitedWithCode(0), "computed at exit");
+}
+
+TEST_F(ThreadsInAProcess, AThreadThatEndsGivesUpItsShelfAndItsCount) {
+  const std::int64_t before = ts::pool_statistics().live_blocks;
+  // More than there are shelves.
+  for (int round = 0; round < 600; ++round) {
+    std::thread([] {
+      static_cast<void>(ts::multiply(numbered({3}), 2));
+      EXPECT_NE(ts::detail::Shelf::of_this_thread(), nullptr);
+      EXPECT_NE(ts::detail::LiveBlocks::spares(), nullptr);
+    }).join();
+  }
+  EXPECT_EQ(ts::pool_statistics().live_blocks, before);
+}
+
+#if !defined(_WIN32)
+
 /// Whether `check` holds in a forked child. An alarm turns a hang into a failure.
 bool holds_in_a_child(const std::function<bool()>& check) {
   std::fflush(nullptr);
@@ -44,15 +86,6 @@ bool holds_in_a_child(const std::function<bool()>& check) {
   int status = -1;
   return child > 0 && waitpid(child, &status, 0) == child && status == 0;
 }
-
-class ThreadsInAProcess : public testing::Test {
- protected:
-  void SetUp() override { ts::set_num_threads(2); }
-  void TearDown() override { ts::set_executor(before_); }
-
- private:
-  std::shared_ptr<ts::Executor> before_ = ts::set_executor(nullptr);
-};
 
 class ThreadsAfterFork : public ThreadsInAProcess {
  protected:
@@ -93,20 +126,6 @@ TEST_F(ThreadsAfterFork, AChildInheritsNoHeldLock) {
   for (int round = 0; round < 10; ++round) ASSERT_TRUE(holds_in_a_child(doubles_correctly));
 }
 
-[[noreturn]] void exit_with_live_tensors() {
-  static ts::Tensor<std::int64_t> survivor;
-  std::atexit([] {
-    if (doubles_correctly() && survivor(3) == 6) std::fputs("computed at exit", stderr);
-  });
-  survivor = ts::multiply(numbered({1 << 18}), 2);
-  std::exit(0);
-}
-
-TEST_F(ThreadsAfterFork, TensorsAndWorkersMayOutliveMain) {
-  GTEST_FLAG_SET(death_test_style, "threadsafe");
-  EXPECT_EXIT(exit_with_live_tensors(), testing::ExitedWithCode(0), "computed at exit");
-}
-
 std::int64_t default_threads_with(const char* setting) {
   setenv("TENSPAN_NUM_THREADS", setting, 1);
   ts::set_executor(nullptr);
@@ -120,7 +139,7 @@ TEST_F(ThreadsInAProcess, TheEnvironmentSetsTheDefaultCount) {
   }
 }
 
-#if defined(__linux__)
+#if TENSPAN_LINUX
 TEST_F(ThreadsInAProcess, TheDefaultCountHonoursTheAffinityMask) {
   EXPECT_TRUE(holds_in_a_child([] {
     cpu_set_t mask;
@@ -129,6 +148,8 @@ TEST_F(ThreadsInAProcess, TheDefaultCountHonoursTheAffinityMask) {
     return sched_setaffinity(0, sizeof(mask), &mask) == 0 && default_threads_with("") == 1;
   }));
 }
+#endif
+
 #endif
 
 }  // namespace

@@ -306,6 +306,14 @@ TEST_F(Csv, ReadsBackEveryName) {
   }
 }
 
+TEST_F(Csv, ReadsBackNamesThatLookLikeQuotedCells) {
+  for (const std::string inside : {"\t\"\"\t", ";\"\";\"\";", "|\"\"|\"\"|"}) {
+    const std::vector<std::string> names{"a\"" + inside + inside + "b", "c" + inside + "d"};
+    save_csv(path, numbered({0, 2}), {.names = names});
+    EXPECT_EQ(load_csv<double>(path).names, names) << saved_text();
+  }
+}
+
 TEST_F(Csv, ReadsBackEveryNumberWithNoOption) {
   using Limits = std::numeric_limits<double>;
   const Reals extremes{Limits::max(), Limits::denorm_min(), -0.0, -Limits::infinity(), 0.1 + 0.2, std::nan("")};

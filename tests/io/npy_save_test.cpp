@@ -1,5 +1,7 @@
+#if !defined(_WIN32)
 #include <fcntl.h>
 #include <sys/resource.h>
+#endif
 
 #include <csignal>
 
@@ -15,26 +17,6 @@ using ts::io::save_npy;
 using NpySave = NpyFiles;
 using NpyRoundTrip = RandomLayouts;
 namespace filesystem = std::filesystem;
-
-/// Makes writes past a size fail, as on a full disk.
-class FileSizeLimit {
- public:
-  explicit FileSizeLimit(rlim_t bytes) {
-    getrlimit(RLIMIT_FSIZE, &before_);
-    const rlimit lowered{bytes, before_.rlim_max};
-    setrlimit(RLIMIT_FSIZE, &lowered);
-  }
-  FileSizeLimit(const FileSizeLimit&) = delete;
-  FileSizeLimit& operator=(const FileSizeLimit&) = delete;
-  ~FileSizeLimit() {
-    setrlimit(RLIMIT_FSIZE, &before_);
-    std::signal(SIGXFSZ, handler_);
-  }
-
- private:
-  rlimit before_{};
-  void (*handler_)(int) = std::signal(SIGXFSZ, SIG_IGN);
-};
 
 TEST_F(NpySave, WritesTheBytesThatNumPyWrites) {
   save_npy(path, ts::adopt(std::vector<std::int16_t>{0, 3, 1, 4, 2, 5}, {3, 2}).transpose());
@@ -74,6 +56,48 @@ TEST_F(NpySave, WritesAViewLargerThanItsBuffer) {
   EXPECT_TRUE(std::ranges::equal(load_npy<std::int64_t>(path), view));
 }
 
+TEST_F(NpySave, RefusesAPathThatCannotBeAFile) {
+  for (const std::string& bad : {folder.path(), folder.path("absent/array.npy"), file_with("old") + "/array.npy"}) {
+    EXPECT_TRUE(refuses<ts::FileError>([&] { save_npy(bad, numbered({1})); }, bad));
+  }
+}
+
+TEST_F(NpySave, LeavesAReadOnlyFile) {
+  filesystem::permissions(file_with("old"), filesystem::perms::owner_read);
+  EXPECT_TRUE(refuses<ts::FileError>([&] { save_npy(path, numbered({3})); }, "read-only"));
+  EXPECT_EQ(saved_bytes(), "old");
+}
+
+TEST_F(NpySave, TakesABareFileName) {
+  const filesystem::path before = filesystem::current_path();
+  filesystem::current_path(folder.path());
+  EXPECT_NO_THROW(save_npy("array.npy", numbered({3})));
+  filesystem::current_path(before);
+  EXPECT_EQ(load_npy(path).size(), 3);
+}
+
+#if !defined(_WIN32)
+
+/// Makes writes past a size fail, as on a full disk.
+class FileSizeLimit {
+ public:
+  explicit FileSizeLimit(rlim_t bytes) {
+    getrlimit(RLIMIT_FSIZE, &before_);
+    const rlimit lowered{bytes, before_.rlim_max};
+    setrlimit(RLIMIT_FSIZE, &lowered);
+  }
+  FileSizeLimit(const FileSizeLimit&) = delete;
+  FileSizeLimit& operator=(const FileSizeLimit&) = delete;
+  ~FileSizeLimit() {
+    setrlimit(RLIMIT_FSIZE, &before_);
+    std::signal(SIGXFSZ, handler_);
+  }
+
+ private:
+  rlimit before_{};
+  void (*handler_)(int) = std::signal(SIGXFSZ, SIG_IGN);
+};
+
 TEST_F(NpySave, AFailureKeepsTheOldFileAndLeavesNoOther) {
   file_with("old");
   EXPECT_THROW(save_npy(path, ts::adopt(std::vector<ts::bfloat16>(2))), ts::TypeError);
@@ -87,12 +111,6 @@ TEST_F(NpySave, AFailureKeepsTheOldFileAndLeavesNoOther) {
   }
   EXPECT_EQ(saved_bytes(), "old");
   EXPECT_EQ(std::distance(filesystem::directory_iterator(folder.path()), {}), 1);
-}
-
-TEST_F(NpySave, RefusesAPathThatCannotBeAFile) {
-  for (const std::string& bad : {folder.path(), folder.path("absent/array.npy"), file_with("old") + "/array.npy"}) {
-    EXPECT_TRUE(refuses<ts::FileError>([&] { save_npy(bad, numbered({1})); }, bad));
-  }
 }
 
 TEST_F(NpySave, KeepsLinksAndPermissions) {
@@ -115,25 +133,13 @@ TEST_F(NpySave, FollowsLinksToAFileThatIsNotThereYet) {
   EXPECT_TRUE(refuses<ts::FileError>([&] { save_npy(folder.path("loop"), numbered({3})); }, "loop"));
 }
 
-TEST_F(NpySave, LeavesAReadOnlyFile) {
-  filesystem::permissions(file_with("old"), filesystem::perms::owner_read);
-  EXPECT_TRUE(refuses<ts::FileError>([&] { save_npy(path, numbered({3})); }, "read-only"));
-  EXPECT_EQ(saved_bytes(), "old");
-}
-
 TEST_F(NpySave, OpensNoFileThatAChildWouldInherit) {
-  const ts::detail::FileHandle file = ts::detail::open_file(path, "wbx");
+  const ts::detail::FileHandle file(ts::detail::create_file(path.c_str()));
   ASSERT_NE(file, nullptr);
   EXPECT_EQ(fcntl(fileno(file.get()), F_GETFD), FD_CLOEXEC);
 }
 
-TEST_F(NpySave, TakesABareFileName) {
-  const filesystem::path before = filesystem::current_path();
-  filesystem::current_path(folder.path());
-  EXPECT_NO_THROW(save_npy("array.npy", numbered({3})));
-  filesystem::current_path(before);
-  EXPECT_EQ(load_npy(path).size(), 3);
-}
+#endif
 
 }  // namespace
 }  // namespace core_tests

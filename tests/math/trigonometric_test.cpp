@@ -2,20 +2,25 @@
 
 #include "math/sweep.hpp"
 
+#if TENSPAN_MINGW_GCC
+#include <quadmath.h>
+#endif
+
 namespace math_tests {
 namespace {
 
-TEST(Accuracy, Sin) {
-  check_unary<detail::Sin>([](auto x) { return std::sin(x); });
-}
+// MinGW's own are wrong for a large angle.
+#if TENSPAN_MINGW_GCC
+#define TENSPAN_TEST_EXACT(function) [](auto x) { return static_cast<decltype(x)>(function##q(x)); }
+#else
+#define TENSPAN_TEST_EXACT(function) [](auto x) { return std::function(x); }
+#endif
 
-TEST(Accuracy, Cos) {
-  check_unary<detail::Cos>([](auto x) { return std::cos(x); });
-}
+TEST(Accuracy, Sin) { check_unary<detail::Sin>(TENSPAN_TEST_EXACT(sin)); }
 
-TEST(Accuracy, Tan) {
-  check_unary<detail::Tan>([](auto x) { return std::tan(x); });
-}
+TEST(Accuracy, Cos) { check_unary<detail::Cos>(TENSPAN_TEST_EXACT(cos)); }
+
+TEST(Accuracy, Tan) { check_unary<detail::Tan>(TENSPAN_TEST_EXACT(tan)); }
 
 TEST(Accuracy, Arcsin) {
   check_unary<detail::Arcsin>([](auto x) { return std::asin(x); });

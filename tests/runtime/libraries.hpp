@@ -6,7 +6,9 @@
 
 namespace tenspan_test {
 
-inline std::string library_path(const std::string& name) { return TENSPAN_TEST_LIBRARIES "/" + name + ".so"; }
+inline std::string library_path(const std::string& name) {
+  return TENSPAN_TEST_LIBRARIES "/" + name + TENSPAN_TEST_SUFFIX;
+}
 
 inline bool has_library(const std::string& name) { return std::filesystem::exists(library_path(name)); }
 

@@ -64,3 +64,30 @@ add_library(tenspan_compiled_includer OBJECT EXCLUDE_FROM_ALL ${batch})
 target_compile_definitions(tenspan_compiled_includer PRIVATE TENSPAN_COMPILED=${types} TENSPAN_DEFINES_SHARED=1
   TENSPAN_DEFINE_COPIES= TENSPAN_BUILD_AVX2=0 TENSPAN_BUILD_AVX512=1)
 target_link_libraries(tenspan_compiled_includer PRIVATE tenspan::tenspan)
+
+file(GLOB public_headers CONFIGURE_DEPENDS RELATIVE "${headers_directory}" "${headers_directory}/*.hpp"
+  "${headers_directory}/io/*.hpp")
+list(APPEND public_headers interop/conformance.hpp interop/dlpack.hpp onnx/group.hpp runtime/library.hpp
+  runtime/variable.hpp)
+list(TRANSFORM public_headers REPLACE "(.+)" "#include <tenspan/\\1>\n")
+string(JOIN "" text ${public_headers})
+file(CONFIGURE OUTPUT public_headers.hpp CONTENT "${text}")
+add_test(NAME structure.beside_windows
+  COMMAND ${check} ${warnings} "-I${CMAKE_CURRENT_BINARY_DIR}" "${CMAKE_CURRENT_SOURCE_DIR}/beside_windows.cpp")
+set_tests_properties(structure.beside_windows PROPERTIES LABELS structure)
+
+# Clang does not mark the macros of the system's headers as it preprocesses.
+if(on_linux AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/runtime/*.cpp"
+    "${PROJECT_SOURCE_DIR}/bindings/c/src/*.cpp")
+  set(batch "")
+  _tenspan_add_batch(batch every_source.cpp "${CMAKE_CURRENT_BINARY_DIR}/plain_headers.hpp" ${sources})
+  tenspan_include_flags(includes)
+  set(preprocess "${CMAKE_CXX_COMPILER}" -std=c++20 -E -O1 -DTENSPAN_PORTABLE ${includes} ${batch})
+  foreach(folder IN ITEMS tests/simulation/include src/runtime bindings/c/include)
+    list(APPEND preprocess "-I${PROJECT_SOURCE_DIR}/${folder}")
+  endforeach()
+  add_test(NAME structure.extensions COMMAND "${CMAKE_COMMAND}" "-DPREPROCESS=${preprocess}"
+    "-DOUTPUT=${CMAKE_CURRENT_BINARY_DIR}/portable.ii" -P "${CMAKE_CURRENT_SOURCE_DIR}/CheckExtensions.cmake")
+  set_tests_properties(structure.extensions PROPERTIES LABELS structure)
+endif()

@@ -67,6 +67,8 @@ file(GLOB_RECURSE headers RELATIVE "${HEADERS}" "${HEADERS}/*.hpp" "${HEADERS}/*
 foreach(header IN LISTS headers)
   check_order("${header}")
 endforeach()
+# Windows has a <fcntl.h> of its own.
+list(REMOVE_ITEM headers core/system/windows.hpp)
 find_single_includer(posix_header POSIX "${posix_pattern}")
 find_single_includer(xsimd_header xsimd "^xsimd/")
 if(xsimd_header MATCHES "^core/")

@@ -7,6 +7,7 @@
 #include <span>
 
 #include "tenspan/io/files/byte_source.hpp"
+#include "tenspan/io/files/path.hpp"
 #include "tenspan/runtime/c_values.hpp"
 #include "tenspan/tenspan.h"
 
@@ -32,6 +33,13 @@ T& required(T* pointer, const char* name) {
 }
 
 inline const char* required_text(const char* text, const char* name) { return &required(text, name); }
+
+/// Windows can name no file by bytes that are not UTF-8.
+inline std::filesystem::path required_path(const char* path) {
+  const std::string_view text = required_text(path, "path");
+  if (TENSPAN_WINDOWS != 0 && !is_utf8(text)) fail<ValueError>("the path {} is not UTF-8", quoted_name(text));
+  return path_from_text(text);
+}
 
 /// Sets `*place` to what `make` returns, or to nothing if that fails.
 template <class Result, class Make>

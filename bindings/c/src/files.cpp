@@ -36,23 +36,22 @@ NamedTensors named(const char* const* names, TenspanTensorHandle* const* tensors
 
 TenspanStatus tenspan_load_npy(const char* path, int32_t access, TenspanTensorHandle** result) {
   return give_tensor(result, [&] {
-    required(path, "path");
-    return asks_for_mapping(access) ? io::map_npy(path) : io::load_npy(path);
+    const std::filesystem::path file = required_path(path);
+    return asks_for_mapping(access) ? io::map_npy(file) : io::load_npy(file);
   });
 }
 
 TenspanStatus tenspan_save_npy(const char* path, const TenspanTensorHandle* tensor) {
-  return guarded([&] { io::save_npy(required_text(path, "path"), on_host(tensor_of(tensor))); });
+  return guarded([&] { io::save_npy(required_path(path), on_host(tensor_of(tensor))); });
 }
 
 TenspanStatus tenspan_open_npz(const char* path, TenspanArchive** result) {
-  return give(result,
-              [&] { return new TenspanArchive(std::make_unique<io::NpzFile>(required_text(path, "path")), {}); });
+  return give(result, [&] { return new TenspanArchive(std::make_unique<io::NpzFile>(required_path(path)), {}); });
 }
 
 TenspanStatus tenspan_open_safetensors(const char* path, TenspanArchive** result) {
   return give(result, [&] {
-    auto file = std::make_unique<io::SafetensorsFile>(required_text(path, "path"));
+    auto file = std::make_unique<io::SafetensorsFile>(required_path(path));
     io::Metadata metadata = file->metadata();
     return new TenspanArchive(std::move(file), std::move(metadata));
   });
@@ -88,7 +87,7 @@ TenspanStatus tenspan_load_member(const TenspanArchive* archive, const char* nam
 TenspanStatus tenspan_save_npz(const char* path, const char* const* names, TenspanTensorHandle* const* tensors,
                                int64_t count, int32_t compress) {
   return guarded([&] {
-    io::save_npz(required_text(path, "path"), named(names, tensors, count),
+    io::save_npz(required_path(path), named(names, tensors, count),
                  compress != 0 ? io::Compression::deflated : io::Compression::stored);
   });
 }
@@ -98,7 +97,7 @@ TenspanStatus tenspan_save_safetensors(const char* path, const char* const* name
                                        int64_t metadata_count) {
   return guarded([&] {
     const auto checked = [](const char* text) { return required_text(text, "texts"); };
-    io::save_safetensors(required_text(path, "path"), named(names, tensors, count),
+    io::save_safetensors(required_path(path), named(names, tensors, count),
                          paired<io::Metadata>(keys, texts, metadata_count, checked));
   });
 }

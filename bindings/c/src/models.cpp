@@ -18,8 +18,7 @@ void visit_ports(const std::vector<onnx::Port>& ports, TenspanPortVisitor visit,
 }  // namespace
 
 TenspanStatus tenspan_load_model(const char* path, int32_t optimize, TenspanModel** result) {
-  return give(result,
-              [&] { return new TenspanModel(onnx::Model::load(required_text(path, "path"), {optimize != 0})); });
+  return give(result, [&] { return new TenspanModel(onnx::Model::load(required_path(path), {optimize != 0})); });
 }
 
 TenspanStatus tenspan_model_from_bytes(const void* bytes, int64_t count, int32_t optimize, TenspanModel** result) {

@@ -98,7 +98,7 @@ TenspanStatus tenspan_list_operators(TenspanOperatorVisitor visit, void* user) {
 
 TenspanStatus tenspan_load_library(const char* path, TenspanOperatorVisitor visit, void* user) {
   return guarded([&] {
-    const std::vector<std::string> names = operators().load_library(required_text(path, "path"));
+    const std::vector<std::string> names = operators().load_library(required_path(path));
     if (visit != nullptr) visit_operators(names, visit, user);
   });
 }

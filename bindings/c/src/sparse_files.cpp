@@ -85,7 +85,7 @@ TenspanStatus tenspan_load_matrix_market(const char* path, int32_t dtype, int32_
                                          TenspanTensorHandle** result) {
   return give_tensor(result, [&] {
     return with_types("load_matrix_market", dtype, index_dtype, [&]<class T, class Index>(T, Index) {
-      return AnyTensor(io::load_matrix_market<T, Index>(required_text(path, "path")));
+      return AnyTensor(io::load_matrix_market<T, Index>(required_path(path)));
     });
   });
 }
@@ -93,7 +93,7 @@ TenspanStatus tenspan_load_matrix_market(const char* path, int32_t dtype, int32_
 TenspanStatus tenspan_save_matrix_market(const char* path, const TenspanTensorHandle* matrix) {
   return guarded([&] {
     with_matrix("save_matrix_market", tensor_of(matrix, "matrix"),
-                [&](const auto& typed) { io::save_matrix_market(required_text(path, "path"), typed); });
+                [&](const auto& typed) { io::save_matrix_market(required_path(path), typed); });
   });
 }
 
@@ -107,7 +107,7 @@ TenspanStatus tenspan_load_libsvm_with_base(const char* path, int32_t dtype, int
   return give(results, [&] {
     const io::LibsvmLoadOptions options{.base = unless_open(base), .width = unless_open(width)};
     return with_types("load_libsvm", dtype, index_dtype, [&]<class T, class Index>(T, Index) {
-      return list_of_rows(io::load_libsvm<T, Index>(required_text(path, "path"), options), found_base);
+      return list_of_rows(io::load_libsvm<T, Index>(required_path(path), options), found_base);
     });
   });
 }
@@ -119,7 +119,7 @@ TenspanStatus tenspan_load_libsvm_multilabel(const char* path, int32_t dtype, in
     const io::LibsvmLoadOptions options{
         .base = unless_open(base), .width = unless_open(width), .classes = unless_open(classes)};
     return with_types("load_libsvm_multilabel", dtype, index_dtype, [&]<class T, class Index>(T, Index) {
-      return list_of_rows(io::load_libsvm_multilabel<T, Index>(required_text(path, "path"), options), found_base);
+      return list_of_rows(io::load_libsvm_multilabel<T, Index>(required_path(path), options), found_base);
     });
   });
 }
@@ -131,7 +131,7 @@ TenspanStatus tenspan_save_libsvm(const char* path, const TenspanTensorHandle* f
     const io::LibsvmSaveOptions options = save_options(query_ids, base);
     const AnyTensor targets = on_host(tensor_of(labels, "labels"));
     with_matrix("save_libsvm", tensor_of(features, "features"), [&]<class Matrix>(const Matrix& typed) {
-      io::save_libsvm(required_text(path, "path"), typed, targets.as<const element_t<Matrix>>(), options);
+      io::save_libsvm(required_path(path), typed, targets.as<const element_t<Matrix>>(), options);
     });
   });
 }
@@ -143,7 +143,7 @@ TenspanStatus tenspan_save_libsvm_multilabel(const char* path, const TenspanTens
     const io::LibsvmSaveOptions options = save_options(query_ids, base);
     const AnyTensor classes = on_host(tensor_of(labels, "labels"));
     with_matrix("save_libsvm_multilabel", tensor_of(features, "features"), [&]<class Matrix>(const Matrix& typed) {
-      io::save_libsvm_multilabel(required_text(path, "path"), typed, as_entries<element_t<Matrix>>(classes), options);
+      io::save_libsvm_multilabel(required_path(path), typed, as_entries<element_t<Matrix>>(classes), options);
     });
   });
 }
@@ -152,7 +152,7 @@ TenspanStatus tenspan_load_sparse_npz(const char* path, int32_t dtype, int32_t i
                                       TenspanTensorHandle** result) {
   return give_tensor(result, [&] {
     return with_types("load_sparse_npz", dtype, index_dtype, [&]<class T, class Index>(T, Index) {
-      return AnyTensor(io::load_sparse_npz<T, Index>(required_text(path, "path")));
+      return AnyTensor(io::load_sparse_npz<T, Index>(required_path(path)));
     });
   });
 }
@@ -163,7 +163,7 @@ TenspanStatus tenspan_save_sparse_npz(const char* path, const TenspanTensorHandl
     const ErasedSparse& parts = ErasedSparse::of(saved);
     const Format format = format_to_save(sparse_kind(saved.layout_name())->format, parts.major.layout.size());
     const io::Compression compression = compress != 0 ? io::Compression::deflated : io::Compression::stored;
-    write_sparse_npz(required_text(path, "path"), compression, format, parts.shape, saved.dtype(), [&](auto add) {
+    write_sparse_npz(required_path(path), compression, format, parts.shape, saved.dtype(), [&](auto add) {
       for (const ErasedTensor* part : {&parts.major, &parts.minor, &parts.values})
         add(part->dtype, part->layout.size(), *part);
     });

@@ -77,7 +77,7 @@ TenspanStatus tenspan_load_csv(const char* path, int32_t dtype, const TenspanCsv
                                TenspanTextVisitor visit, void* user, TenspanTensorHandle** result) {
   return give_tensor(result, [&] {
     return with_cell_type("load_csv", dtype_from(dtype), [&]<class T>(T /*zero*/) {
-      const io::CsvTable<T> table = io::load_csv<T>(required_text(path, "path"), csv_options_from(options));
+      const io::CsvTable<T> table = io::load_csv<T>(required_path(path), csv_options_from(options));
       visit_column_names(table.names, visit, user);
       return AnyTensor(table.values);
     });
@@ -88,7 +88,7 @@ TenspanStatus tenspan_open_csv(const char* path, int32_t dtype, const TenspanCsv
                                TenspanTextVisitor visit, void* user, TenspanCsvReader** result) {
   return give(result, [&] {
     return with_cell_type("open_csv", dtype_from(dtype), [&]<class T>(T /*zero*/) {
-      const auto reader = std::make_shared<io::CsvReader<T>>(required_text(path, "path"), csv_options_from(options));
+      const auto reader = std::make_shared<io::CsvReader<T>>(required_path(path), csv_options_from(options));
       visit_column_names(reader->names(), visit, user);
       return handle_for_reader(reader);
     });
@@ -120,8 +120,7 @@ TenspanStatus tenspan_save_csv(const char* path, const TenspanTensorHandle* valu
                                      .separator = separator != 0 ? separator : ',',
                                      .decimal = decimal != 0 ? decimal : '.'};
     const AnyTensor table = on_host(tensor_of(values, "values"));
-    with_cell_type("save_csv", table.dtype(), [&]<class T>(T /*zero*/) {
-      io::save_csv(required_text(path, "path"), table.as<const T>(), options);
-    });
+    with_cell_type("save_csv", table.dtype(),
+                   [&]<class T>(T /*zero*/) { io::save_csv(required_path(path), table.as<const T>(), options); });
   });
 }

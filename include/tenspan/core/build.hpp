@@ -7,6 +7,42 @@
 #define TENSPAN_QUOTE(text) #text
 #define TENSPAN_TEXT(text) TENSPAN_QUOTE(text)
 
+// Whether the compiler has the extensions of GCC and Clang, and the system the calls of Linux. Defining
+// TENSPAN_PORTABLE uses neither, as MSVC and macOS cannot, so that the fallbacks can be tested.
+#if (defined(__GNUC__) || defined(__clang__)) && !defined(TENSPAN_PORTABLE)
+#define TENSPAN_GNU 1
+#else
+#define TENSPAN_GNU 0
+#endif
+#if defined(__linux__) && !defined(TENSPAN_PORTABLE)
+#define TENSPAN_LINUX 1
+#else
+#define TENSPAN_LINUX 0
+#endif
+
+#if defined(_WIN32)
+#define TENSPAN_WINDOWS 1
+#else
+#define TENSPAN_WINDOWS 0
+#endif
+#if defined(__MINGW32__) && !defined(__clang__)
+#define TENSPAN_MINGW_GCC 1
+#else
+#define TENSPAN_MINGW_GCC 0
+#endif
+
+// The processor, where the compiler's extensions reach its instructions.
+#if TENSPAN_GNU && defined(__x86_64__) && defined(__SSE2__)
+#define TENSPAN_X86 1
+#else
+#define TENSPAN_X86 0
+#endif
+#if TENSPAN_GNU && defined(__aarch64__)
+#define TENSPAN_ARM 1
+#else
+#define TENSPAN_ARM 0
+#endif
+
 /// Whether this file can hold CUDA kernels: 1 under nvcc, else 0.
 #if !defined(TENSPAN_CUDA_KERNELS) && defined(__CUDACC__)
 #define TENSPAN_CUDA_KERNELS 1
@@ -37,15 +73,15 @@
 
 // nvcc rejects xsimd, so its host code gets registers of our own. So do files on x86 that link `tenspan::compiled`,
 // which spares them reading xsimd, and those that define TENSPAN_NO_XSIMD.
-#if defined(__CUDACC__) || defined(TENSPAN_NO_XSIMD) || (TENSPAN_COMPILED && defined(__x86_64__))
+#if defined(__CUDACC__) || defined(TENSPAN_NO_XSIMD) || (TENSPAN_COMPILED && TENSPAN_X86)
 #define TENSPAN_OWN_XSIMD 0
 #else
 #define TENSPAN_OWN_XSIMD 1
 #endif
 
-// There is no SIMD on request, on an unknown processor, and in device code.
-#if defined(TENSPAN_NO_SIMD) || defined(__CUDA_ARCH__) || !(defined(__SSE2__) || defined(__aarch64__)) || \
-    (!TENSPAN_OWN_XSIMD && defined(__aarch64__)) || (defined(__CUDACC__) && defined(__clang__))
+// There is no SIMD on request, with an unknown processor or compiler, and in device code.
+#if defined(TENSPAN_NO_SIMD) || defined(__CUDA_ARCH__) || !(TENSPAN_X86 || TENSPAN_ARM) || \
+    (!TENSPAN_OWN_XSIMD && TENSPAN_ARM) || (defined(__CUDACC__) && defined(__clang__))
 #define TENSPAN_SIMD 0
 #else
 #define TENSPAN_SIMD 1
@@ -59,7 +95,7 @@
 #endif
 
 // The file's own instructions: a name for symbols, one for people, and a rank that the later macros compare.
-#if defined(__aarch64__)
+#if TENSPAN_ARM
 #define TENSPAN_FLAGS neon
 #define TENSPAN_FLAGS_NAME "NEON"
 #define TENSPAN_FLAGS_RANK 0

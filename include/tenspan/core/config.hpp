@@ -3,8 +3,9 @@
 #include "tenspan/core/build.hpp"
 
 // Reassociation undoes the range reductions in math/, and finite-only arithmetic erases every NaN test.
-#if defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__) || (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__)
-#error "Tenspan needs IEEE arithmetic: build this file without -ffast-math, -Ofast and their parts"
+#if defined(__FAST_MATH__) || defined(_M_FP_FAST) || defined(__ASSOCIATIVE_MATH__) || \
+    (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__)
+#error "Tenspan needs IEEE arithmetic: build this file without -ffast-math, -Ofast and their parts, or /fp:fast"
 #endif
 
 /// Marks a function that CUDA kernels may call too.
@@ -26,7 +27,7 @@
 
 // Forced inlining keeps SIMD values in registers. Unoptimised builds gain nothing from it but huge stack frames.
 // It is never put on a lambda, whose attributes nvcc drops.
-#if defined(__OPTIMIZE__)
+#if TENSPAN_GNU && defined(__OPTIMIZE__)
 #define TENSPAN_INLINE [[gnu::always_inline]] inline
 #else
 #define TENSPAN_INLINE inline
@@ -40,8 +41,10 @@
 #define TENSPAN_GCC_PRAGMA(text)     \
   TENSPAN_PRAGMA(nv_diagnostic push) \
   TENSPAN_PRAGMA(nv_diag_suppress 1675) TENSPAN_PRAGMA(GCC text) TENSPAN_PRAGMA(nv_diagnostic pop)
-#else
+#elif TENSPAN_GNU
 #define TENSPAN_GCC_PRAGMA(text) TENSPAN_PRAGMA(GCC text)
+#else
+#define TENSPAN_GCC_PRAGMA(text)
 #endif
 
 #if defined(__CUDA_ARCH__) || !defined(__OPTIMIZE__)

@@ -97,8 +97,10 @@ concept Element = (detail::Exact<std::remove_const_t<T>> || detail::Inexact<std:
                   !detail::is_device_complex<std::remove_const_t<T>>;
 
 // GCC takes the enumerators `float16` and `bfloat16` to hide the types of those names.
+#if defined(__GNUC__)
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wshadow"
+#endif
 /// An element type as a run-time value.
 enum class DType : std::uint8_t {
   boolean,
@@ -117,7 +119,9 @@ enum class DType : std::uint8_t {
   complex64,
   complex128,
 };
+#if defined(__GNUC__)
 #pragma GCC diagnostic pop
+#endif
 
 namespace detail {
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "tenspan/core/hide_macros.inl"
+
 #include <charconv>
 #include <concepts>
 #include <cstddef>
@@ -175,3 +177,5 @@ inline constexpr bool never = false;
 
 }  // namespace detail
 }  // namespace tenspan
+
+#include "tenspan/core/restore_macros.inl"

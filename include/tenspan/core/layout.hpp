@@ -140,7 +140,7 @@ struct LayoutBuilder {
 /// The bytes that the elements take when packed. Throws ShapeError if that overflows.
 inline std::size_t checked_bytes(const char* op, const Layout& layout, std::size_t element_size) {
   std::int64_t bytes = 0;
-  if (__builtin_mul_overflow(layout.size(), element_size, &bytes)) {
+  if (multiply_overflows(layout.size(), element_size, bytes)) {
     fail<ShapeError>("{}: the size of shape {} overflows at {} bytes an element", op, layout.shape(), element_size);
   }
   return static_cast<std::size_t>(bytes);

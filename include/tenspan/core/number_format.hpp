@@ -15,6 +15,7 @@
 
 #include "tenspan/core/dtype.hpp"
 #include "tenspan/core/list.hpp"
+#include "tenspan/core/scan_number.hpp"
 
 namespace tenspan::detail {
 
@@ -127,7 +128,7 @@ class FloatColumn {
     for (int precision = 0; precision < most_decimals; ++precision) {
       const std::string text = digits(value, precision);
       double read_back = 0;
-      std::from_chars(text.data(), text.data() + text.size(), read_back);
+      scan_number(text.data(), text.data() + text.size(), read_back);
       if (narrow(read_back) == value) return precision;
     }
     return most_decimals;

@@ -80,26 +80,27 @@ class LiveBlocks {
 
  private:
   struct alignas(64) Slot {
+    void release() noexcept {
+      own = nullptr;
+      has_tried = true;
+      taken = false;
+    }
+
     std::atomic<std::int64_t> count;
     std::atomic<bool> taken;
     SpareBlocks spares;
   };
 
-  struct Claim {
-    Claim() noexcept {
-      for (Slot* slot = slots; own == nullptr && slot != std::end(slots); ++slot) {
-        if (!slot->taken.exchange(true)) own = slot;
-      }
+  static void claim_slot() noexcept {
+    for (Slot& slot : slots) {
+      if (slot.taken.exchange(true)) continue;
+      own = &slot;
+      return release_at_thread_exit(slot);
     }
-    ~Claim() {
-      if (own != nullptr) std::exchange(own, nullptr)->taken = false;
-    }
-  };
+  }
 
   [[gnu::noinline]] static void add_without_slot(std::int64_t change) noexcept {
-    if (!std::exchange(has_tried, true)) {
-      static thread_local const Claim claim;
-    }
+    if (!std::exchange(has_tried, true)) claim_slot();
     shared.fetch_add(change, std::memory_order_relaxed);
   }
 
@@ -164,7 +165,7 @@ struct BlockCache {
     return entry.data;
   }
 
-  void (*release)(void*) = &std::free;
+  void (*release)(void*) = &free_aligned;
   std::mutex mutex;
   Entry entries[most_blocks]{};
   PoolStatistics statistics{.limit_bytes = std::size_t{256} << 20};
@@ -228,9 +229,9 @@ TENSPAN_SHARED std::size_t pooled_capacity(std::size_t bytes) noexcept {
 }
 
 TENSPAN_OUTLINED void* allocate_from_system(std::size_t capacity) noexcept {
-  if (capacity < 2 * huge_page_bytes) return std::aligned_alloc(host_alignment, capacity);
+  if (!has_huge_pages || capacity < 2 * huge_page_bytes) return allocate_aligned(host_alignment, capacity);
   const std::size_t whole_pages = (capacity + huge_page_bytes - 1) / huge_page_bytes * huge_page_bytes;
-  void* data = std::aligned_alloc(huge_page_bytes, whole_pages);
+  void* data = allocate_aligned(huge_page_bytes, whole_pages);
   if (data != nullptr) advise_huge_pages(data, capacity);
   return data;
 }
@@ -243,7 +244,7 @@ TENSPAN_SHARED void* acquire_pooled(std::size_t capacity) noexcept {
 
 TENSPAN_SHARED void destroy_small_block(MemoryBlock* block) noexcept {
   LiveBlocks::add(-1);
-  std::free(block);
+  has_address_sanitizer() ? free_aligned(block) : std::free(block);
 }
 
 TENSPAN_SHARED void destroy_tiny_block(MemoryBlock* block) noexcept {
@@ -257,17 +258,8 @@ TENSPAN_SHARED void destroy_pooled_block(MemoryBlock* block) noexcept {
   auto& cache = process_wide<BlockCache>();
   const std::lock_guard lock(cache.mutex);
   cache.keep(block->data, pooled_capacity(block->size));
-  destroy_small_block(block);
-}
-
-/// Aligned, with no slack after the bytes, so that a sanitizer sees the smallest overrun. Null on failure.
-inline void* allocate_exactly(std::size_t bytes) noexcept {
-#if TENSPAN_POSIX
-  void* data = nullptr;
-  return posix_memalign(&data, host_alignment, bytes) == 0 ? data : nullptr;
-#else
-  return std::aligned_alloc(host_alignment, (bytes + host_alignment - 1) / host_alignment * host_alignment);
-#endif
+  LiveBlocks::add(-1);
+  std::free(block);
 }
 
 /// One allocation holds the record and then the bytes. Null on failure.
@@ -278,7 +270,7 @@ TENSPAN_SHARED MemoryBlock* make_small_block(std::size_t bytes) noexcept {
   void* record = spares != nullptr && spares->count > 0 ? spares->records[--spares->count] : nullptr;
   if (record == nullptr) {
     const std::size_t size = header + (is_tiny ? SpareBlocks::bytes : bytes);
-    record = has_address_sanitizer() ? allocate_exactly(size) : std::malloc(size);
+    record = has_address_sanitizer() ? allocate_aligned(host_alignment, size) : std::malloc(size);
   }
   if (record == nullptr) return nullptr;
   std::byte* data = static_cast<std::byte*>(record) + header;

@@ -8,6 +8,7 @@
 #include <string>
 #include <type_traits>
 
+#include "tenspan/core/compiler.hpp"
 #include "tenspan/core/config.hpp"
 #include "tenspan/core/error.hpp"
 
@@ -185,7 +186,7 @@ TENSPAN_INLINE std::int64_t checked_size(const char* op, const Shape& shape) {
   for (const std::int64_t extent : shape) {
     if (extent < 0) fail<ShapeError>("{}: shape {} has a negative extent", op, shape);
     empty = empty || extent == 0;
-    if (extent > 0 && __builtin_mul_overflow(product, extent, &product)) {
+    if (extent > 0 && multiply_overflows(product, extent, product)) {
       fail<ShapeError>("{}: the size of shape {} overflows", op, shape);
     }
   }
@@ -205,14 +206,14 @@ inline std::int64_t product(const Shape& shape, std::int64_t first, std::int64_t
 /// `left + right`. Throws ShapeError if it overflows.
 inline std::int64_t checked_add(const char* op, std::int64_t left, std::int64_t right) {
   std::int64_t sum = 0;
-  if (__builtin_add_overflow(left, right, &sum)) fail<ShapeError>("{}: the size {} + {} overflows", op, left, right);
+  if (add_overflows(left, right, sum)) fail<ShapeError>("{}: the size {} + {} overflows", op, left, right);
   return sum;
 }
 
 /// `left * right`. Throws ShapeError if it overflows.
 inline std::int64_t checked_multiply(const char* op, std::int64_t left, std::int64_t right) {
   std::int64_t result = 0;
-  if (__builtin_mul_overflow(left, right, &result)) fail<ShapeError>("{}: the size {} * {} overflows", op, left, right);
+  if (multiply_overflows(left, right, result)) fail<ShapeError>("{}: the size {} * {} overflows", op, left, right);
   return result;
 }
 

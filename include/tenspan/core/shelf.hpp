@@ -3,22 +3,20 @@
 // Where threads keep their working memory between calls. Any thread may empty the shelves when memory is short.
 
 #include <atomic>
-#include <cstdlib>
-#include <iterator>
 #include <utility>
+
+#include "tenspan/core/platform.hpp"
 
 namespace tenspan::detail {
 
-/// One thread's idle blocks, which came from `aligned_alloc`.
+/// One thread's idle blocks, which came from `allocate_aligned`.
 class alignas(64) Shelf {
  public:
   static constexpr int places = 16;
 
   /// The calling thread's shelf. Null if all are taken, or if the thread is ending.
   static Shelf* of_this_thread() noexcept {
-    if (!std::exchange(has_claimed, true)) {
-      static thread_local const Claim claim;
-    }
+    if (!std::exchange(has_claimed, true)) claim();
     return own;
   }
 
@@ -35,28 +33,31 @@ class alignas(64) Shelf {
   /// Leaves a block at a free place. Only the shelf's own thread may.
   void put(int place, void* block) noexcept { blocks_[place].store(block, std::memory_order_release); }
 
+  /// Gives the shelf up, as its thread ends.
+  void release() noexcept {
+    free_blocks();
+    own = nullptr;
+    has_claimed = true;
+    claimed_ = false;
+  }
+
  private:
   static constexpr int most_threads = 512;
 
-  struct Claim {
-    Claim() noexcept {
-      for (Shelf* shelf = all; own == nullptr && shelf != std::end(all); ++shelf) {
-        if (!shelf->claimed_.exchange(true)) own = shelf;
-      }
+  static void claim() noexcept {
+    for (Shelf& shelf : all) {
+      if (shelf.claimed_.exchange(true)) continue;
+      own = &shelf;
+      return release_at_thread_exit(shelf);
     }
-    ~Claim() {
-      if (own == nullptr) return;
-      own->free_blocks();
-      std::exchange(own, nullptr)->claimed_ = false;
-    }
-  };
+  }
 
   bool free_blocks() noexcept {
     bool had_any = false;
     for (int place = 0; place < places; ++place) {
       void* const block = take(place);
       had_any = had_any || block != nullptr;
-      std::free(block);
+      free_aligned(block);
     }
     return had_any;
   }

@@ -21,7 +21,7 @@ using listed_if = std::conditional_t<Condition, TypeList<Types...>, TypeList<>>;
 
 template <class Wanted, class... Types>
 consteval int find_position(TypeList<Types...> /*list*/) {
-  constexpr bool is_wanted[] = {__is_same(Wanted, Types)..., true};
+  constexpr bool is_wanted[] = {std::is_same_v<Wanted, Types>..., true};
   int position = 0;
   while (!is_wanted[position]) ++position;
   return position;

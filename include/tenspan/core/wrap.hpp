@@ -1,5 +1,7 @@
 #pragma once
 
+#include "tenspan/core/hide_macros.inl"
+
 #include <algorithm>  // The range concepts come with it, and far more cheaply than with <ranges>.
 #include <concepts>
 #include <cstddef>
@@ -210,3 +212,5 @@ auto adopt(Container&& container) {
 }
 
 }  // namespace tenspan
+
+#include "tenspan/core/restore_macros.inl"

@@ -2,6 +2,8 @@
 
 // Checks for a memory space or a layout of your own. Run them under AddressSanitizer, which sees what they cannot.
 
+#include "tenspan/core/hide_macros.inl"
+
 #include <algorithm>
 #include <complex>
 #include <concepts>
@@ -156,3 +158,5 @@ template <class T, Storage S, class Values>
 
 }  // namespace TENSPAN_BUILD
 }  // namespace tenspan
+
+#include "tenspan/core/restore_macros.inl"

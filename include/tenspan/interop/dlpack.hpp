@@ -2,6 +2,8 @@
 
 // DLPack, by which array libraries lend each other their memory. tenspan/interop/dlpack_cuda.hpp adds CUDA devices.
 
+#include "tenspan/core/hide_macros.inl"
+
 #include <dlpack/dlpack.h>
 
 #include <concepts>
@@ -179,3 +181,5 @@ AnyTensor from_dlpack(DLManagedTensor* managed) {
 }
 
 }  // namespace tenspan
+
+#include "tenspan/core/restore_macros.inl"

@@ -2,6 +2,8 @@
 
 // DLPack for CUDA devices. The consumer names a stream, and the producer makes that one wait for the data.
 
+#include "tenspan/core/hide_macros.inl"
+
 #include <cstdint>
 #include <optional>
 
@@ -92,3 +94,5 @@ template <class T>
 }
 
 }  // namespace tenspan
+
+#include "tenspan/core/restore_macros.inl"

@@ -2,6 +2,8 @@
 
 // Eigen's dense matrices, arrays and vectors.
 
+#include "tenspan/core/hide_macros.inl"
+
 #include <Eigen/Core>
 #include <concepts>
 #include <cstdint>
@@ -106,3 +108,5 @@ auto to_eigen(const Tensor<T, Dense<S>>& tensor) {
 }
 
 }  // namespace tenspan
+
+#include "tenspan/core/restore_macros.inl"

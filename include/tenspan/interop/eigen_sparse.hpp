@@ -2,6 +2,8 @@
 
 // Eigen's sparse matrices. A row-major one is a `Csr` tensor, and a column-major one a `Csc` tensor.
 
+#include "tenspan/core/hide_macros.inl"
+
 #include <Eigen/SparseCore>
 #include <concepts>
 #include <cstdint>
@@ -124,3 +126,5 @@ auto to_eigen(const Tensor<T, Csc<S, Index>>& tensor) {
 
 }  // namespace TENSPAN_BUILD
 }  // namespace tenspan
+
+#include "tenspan/core/restore_macros.inl"

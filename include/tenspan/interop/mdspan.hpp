@@ -2,6 +2,8 @@
 
 // Any type with the interface of `std::mdspan`, over host memory. None is included: bring your own.
 
+#include "tenspan/core/hide_macros.inl"
+
 #include <array>
 #include <concepts>
 #include <cstddef>
@@ -121,3 +123,5 @@ Owning<View> to_mdspan(const Tensor<T, Dense<S>>& tensor) {
 }
 
 }  // namespace tenspan
+
+#include "tenspan/core/restore_macros.inl"

@@ -2,6 +2,8 @@
 
 // Training on several ranks.
 
+#include "tenspan/core/hide_macros.inl"
+
 #include <cstdint>
 #include <vector>
 
@@ -88,3 +90,5 @@ void average(Gradients& gradients, const nn::Parameters<T, S>& parameters, MPI_C
 
 }  // namespace mpi::inline TENSPAN_BUILD
 }  // namespace tenspan
+
+#include "tenspan/core/restore_macros.inl"

@@ -2,6 +2,8 @@
 
 // libtorch's tensors on the CPU, and its threads. Its CUDA tensors go through DLPack.
 
+#include "tenspan/core/hide_macros.inl"
+
 #include <ATen/Parallel.h>
 #include <ATen/TensorIterator.h>
 #include <ATen/core/Tensor.h>
@@ -98,3 +100,5 @@ class TorchExecutor final : public Executor {
 };
 
 }  // namespace tenspan
+
+#include "tenspan/core/restore_macros.inl"

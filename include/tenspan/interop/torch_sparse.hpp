@@ -2,6 +2,8 @@
 
 // libtorch's sparse tensors on the CPU: CSR, CSC, and COO, whose form with one sparse axis is a `RowSparse`.
 
+#include "tenspan/core/hide_macros.inl"
+
 #include <ATen/ops/_sparse_compressed_tensor_unsafe.h>
 #include <ATen/ops/_sparse_coo_tensor_unsafe.h>
 
@@ -156,3 +158,5 @@ at::Tensor to_torch(const Tensor<T, RowSparse<S, Index>>& tensor) {
 
 }  // namespace TENSPAN_BUILD
 }  // namespace tenspan
+
+#include "tenspan/core/restore_macros.inl"

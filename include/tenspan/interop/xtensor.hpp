@@ -2,6 +2,8 @@
 
 // xtensor's containers and strided views, from its version 0.26 on.
 
+#include "tenspan/core/hide_macros.inl"
+
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -61,3 +63,5 @@ auto to_xtensor(const Tensor<T, Dense<S>>& tensor) {
 }
 
 }  // namespace tenspan
+
+#include "tenspan/core/restore_macros.inl"

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "tenspan/core/hide_macros.inl"
+
 #include <concepts>
 #include <cstddef>
 #include <filesystem>
@@ -34,7 +36,7 @@ inline namespace TENSPAN_BUILD {
 
 template <class Elements>
 void save_npy_file(const std::filesystem::path& path, DType dtype, const Layout& layout, const Elements& elements) {
-  const std::string context = "save_npy: " + path.string();
+  const std::string context = detail::file_context("save_npy", path);
   check_npy_has(context, dtype);
   checked_bytes(context.c_str(), layout, size_of(dtype));
   ReplacementFile file("save_npy", path);
@@ -78,9 +80,11 @@ void save_npy(const std::filesystem::path& path, const A& a) {
 /// Writes a dense host tensor whose element type is known at run time.
 template <std::same_as<AnyTensor> Any>
 void save_npy(const std::filesystem::path& path, const Any& tensor) {
-  const detail::ErasedTensor erased = detail::savable("save_npy: " + path.string(), tensor);
+  const detail::ErasedTensor erased = detail::savable(detail::file_context("save_npy", path), tensor);
   detail::save_npy_file(path, erased.dtype, erased.layout, erased);
 }
 
 }  // namespace io::inline TENSPAN_BUILD
 }  // namespace tenspan
+
+#include "tenspan/core/restore_macros.inl"

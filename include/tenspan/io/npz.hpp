@@ -1,5 +1,7 @@
 #pragma once
 
+#include "tenspan/core/hide_macros.inl"
+
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -188,7 +190,7 @@ namespace tenspan::io::inline TENSPAN_BUILD {
 template <std::same_as<NamedTensors> Tensors = NamedTensors>
 void save_npz(const std::filesystem::path& path, const Tensors& tensors,
               Compression compression = Compression::stored) {
-  detail::check_npz_members("save_npz: " + path.string(), tensors);
+  detail::check_npz_members(detail::file_context("save_npz", path), tensors);
   detail::NpzWriter file("save_npz", path, compression);
   for (const auto& [name, tensor] : tensors) {
     const detail::ErasedTensor erased = detail::ErasedTensor::of<Host>("save_npz", tensor);
@@ -198,3 +200,5 @@ void save_npz(const std::filesystem::path& path, const Tensors& tensors,
 }
 
 }  // namespace tenspan::io::inline TENSPAN_BUILD
+
+#include "tenspan/core/restore_macros.inl"

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "tenspan/core/hide_macros.inl"
+
 #include <algorithm>
 #include <bit>
 #include <concepts>
@@ -120,7 +122,7 @@ template <std::same_as<NamedTensors> Tensors = NamedTensors>
 void save_safetensors(const std::filesystem::path& path, const Tensors& tensors, const Metadata& metadata = {}) {
   static_assert(std::endian::native == std::endian::little || detail::never<Tensors>,
                 "safetensors files are little-endian");
-  const std::string context = "save_safetensors: " + path.string();
+  const std::string context = detail::file_context("save_safetensors", path);
   detail::check_nothing_skipped(context, tensors);
   for (const auto& [key, value] : metadata) {
     if (!detail::is_utf8(key) || !detail::is_utf8(value)) {
@@ -144,3 +146,5 @@ void save_safetensors(const std::filesystem::path& path, const Tensors& tensors,
 }
 
 }  // namespace tenspan::io::inline TENSPAN_BUILD
+
+#include "tenspan/core/restore_macros.inl"

@@ -2,11 +2,11 @@
 
 #include <cstdint>
 
-#include "tenspan/core/config.hpp"
+#include "tenspan/core/compiler.hpp"
 
 namespace tenspan::detail {
 
-/// The cache that a line is asked into. The values are those of `__builtin_prefetch`.
+/// The cache that a line is asked into. The values are those of `prefetch_line`.
 enum class CacheLevel : std::uint8_t { second = 2, first = 3 };
 
 /// Asks for the cache line of `data[offset]`, which need not exist. A caller that does nothing else must be
@@ -14,7 +14,7 @@ enum class CacheLevel : std::uint8_t { second = 2, first = 3 };
 template <CacheLevel Level = CacheLevel::first, class T>
 TENSPAN_INLINE void prefetch(const T* data, std::int64_t offset) {
   const auto address = reinterpret_cast<std::uintptr_t>(data) + static_cast<std::uintptr_t>(offset) * sizeof(T);
-  __builtin_prefetch(reinterpret_cast<const void*>(address), 0, static_cast<int>(Level));
+  prefetch_line<static_cast<int>(Level)>(reinterpret_cast<const void*>(address));
 }
 
 /// Asks for `count` elements from `data[offset]` on. Unless they start a cache line, the last line may be left out.

@@ -11,7 +11,7 @@
 #define TENSPAN_WIDENS_EVERY_LOOP 1
 #else
 #define TENSPAN_WIDENS_EVERY_LOOP 0
-#if TENSPAN_SIMD && defined(__x86_64__) && !TENSPAN_COMPILED && !defined(TENSPAN_NO_DISPATCH) && !defined(__CUDACC__)
+#if TENSPAN_SIMD && TENSPAN_X86 && !TENSPAN_COMPILED && !defined(TENSPAN_NO_DISPATCH) && !defined(__CUDACC__)
 #define TENSPAN_BUILD_AVX2 (TENSPAN_FLAGS_RANK < 4)
 #define TENSPAN_BUILD_AVX512 (TENSPAN_FLAGS_RANK < 5)
 #else
@@ -32,7 +32,7 @@
 #define TENSPAN_F16C TENSPAN_REACHES(4)
 #define TENSPAN_AVX512 TENSPAN_REACHES(5)
 #define TENSPAN_QUICK_DIVISION (TENSPAN_TARGET_RANK == 0 && TENSPAN_TUNED_FOR_ZEN)
-#if defined(__FMA__) || defined(__aarch64__) || defined(__CUDA_ARCH__)
+#if defined(__FMA__) || TENSPAN_ARM || defined(__CUDA_ARCH__)
 #define TENSPAN_FMA 1
 #else
 #define TENSPAN_FMA (TENSPAN_TARGET_RANK > 0)

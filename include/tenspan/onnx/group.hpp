@@ -3,6 +3,8 @@
 // How an operator of a program or a library takes over a group of a model's nodes. It is headers only: a group travels
 // as the inputs and attributes of an ordinary call.
 
+#include "tenspan/core/hide_macros.inl"
+
 #include <cstdint>
 #include <functional>
 #include <string>
@@ -85,3 +87,5 @@ void add_group_operator(Target& target, GroupOperator added) {
 }
 
 }  // namespace tenspan::onnx
+
+#include "tenspan/core/restore_macros.inl"

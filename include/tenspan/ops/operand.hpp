@@ -98,7 +98,7 @@ TENSPAN_HOST_DEVICE constexpr T checked_scalar([[maybe_unused]] const char* op, 
     }
     return static_cast<T>(number);
   } else if constexpr (Complex<T> && !TENSPAN_HOST_PASS) {
-    __builtin_unreachable();
+    never_reached();
   } else if constexpr (Complex<Number>) {
     return static_cast<T>(number);
   } else {

@@ -251,7 +251,9 @@ typedef struct TenspanLibrary {
 } TenspanLibrary;
 
 /// The one function that a library defines and exports.
-#if defined(__GNUC__)
+#if defined(_WIN32)
+__declspec(dllexport)
+#elif defined(__GNUC__)
 __attribute__((visibility("default")))
 #endif
 const TenspanLibrary* tenspan_library(void);

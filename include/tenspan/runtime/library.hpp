@@ -2,6 +2,8 @@
 
 // For writing an operator library in C++. It is headers only, and speaks to the program through interface.h.
 
+#include "tenspan/core/hide_macros.inl"
+
 #include <cstdint>
 #include <deque>
 #include <memory>
@@ -140,3 +142,5 @@ class OperatorLibrary {
     return &description;                                                                                              \
   }                                                                                                                   \
   static void tenspan_add_operators(tenspan::OperatorLibrary&(parameter))
+
+#include "tenspan/core/restore_macros.inl"

@@ -2,6 +2,8 @@
 
 // Variables for operators that are called by name, and for ONNX sessions. Link `tenspan::runtime`.
 
+#include "tenspan/core/hide_macros.inl"
+
 #include <concepts>
 #include <initializer_list>
 #include <span>
@@ -114,3 +116,5 @@ AnyVariable recorded_view(const AnyVariable& variable, const AnyTensor& view, co
 
 }  // namespace detail
 }  // namespace tenspan
+
+#include "tenspan/core/restore_macros.inl"

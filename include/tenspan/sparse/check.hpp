@@ -18,7 +18,7 @@ struct Flaws {
 #if defined(__CUDA_ARCH__)
     return static_cast<volatile int*>(flags)[kind] != 0;
 #else
-    return __atomic_load_n(flags + kind, __ATOMIC_RELAXED) != 0;
+    return is_raised(flags[kind]);
 #endif
   }
 
@@ -26,7 +26,7 @@ struct Flaws {
 #if defined(__CUDA_ARCH__)
     static_cast<volatile int*>(flags)[kind] = 1;
 #else
-    __atomic_store_n(flags + kind, 1, __ATOMIC_RELAXED);
+    raise_flag(flags[kind]);
 #endif
   }
 

@@ -29,20 +29,32 @@ bool is_within(const Folders& folders, const std::filesystem::path& path) {
   });
 }
 
+/// Even to look for a location with a drive or a server in it could reach another machine.
+bool is_plain(std::string_view location) {
+  if (location.find('\0') != std::string_view::npos) return false;
+  return TENSPAN_WINDOWS == 0 ||
+         (is_utf8(location) && location.find(':') == std::string_view::npos && location.find_first_of("/\\") != 0);
+}
+
+/// The location counts from the first folder that has it.
+std::filesystem::path find_in(const Folders& folders, const std::filesystem::path& location) {
+  std::error_code ignored;
+  const auto home = std::ranges::find_if(folders, [&](const std::filesystem::path& folder) {
+    return std::filesystem::exists(folder / location, ignored);
+  });
+  return resolved_path((home != folders.end() ? *home : folders.front()) / location);
+}
+
 }  // namespace
 
-/// The location counts from the first folder that has it. Links are followed before the place is judged.
+/// Links are followed before the place is judged.
 std::filesystem::path ExternalData::path_of(std::string_view name, const Entries& entries) const {
   const auto found = entries.find("location");
   const std::string_view location = found != entries.end() ? found->second : "";
   if (folders_.empty())
     fail<FileError>("the tensor {} is external, so the model must be loaded from a file", quoted_name(name));
-  std::error_code error;
-  const auto home = std::ranges::find_if(
-      folders_, [&](const std::filesystem::path& folder) { return std::filesystem::exists(folder / location, error); });
-  const std::filesystem::path path =
-      std::filesystem::weakly_canonical((home != folders_.end() ? *home : folders_.front()) / location, error);
-  if (error || location.find('\0') != std::string_view::npos || !is_within(folders_, path)) {
+  const std::filesystem::path path = is_plain(location) ? find_in(folders_, path_from_text(location)) : "";
+  if (!is_within(folders_, path)) {
     fail<FileError>("the tensor {} has its data in {}, which is outside the model's folder", quoted_name(name),
                     quoted_name(location));
   }

@@ -15,9 +15,7 @@ namespace {
 
 /// A folder that cannot be resolved is left out, since a model with no external data needs none.
 Folders folders_of_model(const std::filesystem::path& file) {
-  std::error_code error;
-  Folders folders{std::filesystem::canonical(std::filesystem::absolute(file).parent_path(), error),
-                  std::filesystem::canonical(file, error).parent_path()};
+  Folders folders{resolved_path(std::filesystem::absolute(file).parent_path()), resolved_path(file).parent_path()};
   std::erase(folders, std::filesystem::path());
   return folders;
 }

@@ -1,4 +1,8 @@
+#if defined(_WIN32)
+#include <windows.h>
+#else
 #include <dlfcn.h>
+#endif
 
 #include <optional>
 
@@ -13,9 +17,13 @@ namespace tenspan_test {
 namespace {
 
 bool is_loaded(const std::string& name) {
+#if defined(_WIN32)
+  return GetModuleHandleA((name + TENSPAN_TEST_SUFFIX).c_str()) != nullptr;
+#else
   void* const handle = dlopen(library_path(name).c_str(), RTLD_NOW | RTLD_NOLOAD);
   if (handle != nullptr) dlclose(handle);
   return handle != nullptr;
+#endif
 }
 
 struct Loaded : ts::Registry {
@@ -38,15 +46,15 @@ TEST(LoadLibrary, RefusesAndLeavesTheRegistryAsItWas) {
   EXPECT_ERROR(FileError, registry.load_library("libm.so.6"), "No such file");
   EXPECT_ERROR(FileError, registry.load_library(""), "cannot load");
   EXPECT_ERROR(FileError, registry.load_library(__FILE__), "cannot load");
-  std::filesystem::copy_file(library_path("probes"), library_path("cut"),
-                             std::filesystem::copy_options::overwrite_existing);
+  std::filesystem::remove(library_path("cut"));
+  std::filesystem::copy_file(library_path("probes"), library_path("cut"));
   std::filesystem::resize_file(library_path("cut"), 5000);
-  EXPECT_ERROR(FileError, load("cut"), "cut short");
-  EXPECT_ERROR(FileError, load("foreign"), "foreign.so' is not an operator library");
+  EXPECT_ERROR(FileError, load("cut"), TENSPAN_WINDOWS ? "cannot load" : "cut short");
+  EXPECT_ERROR(FileError, load("foreign"), "foreign" TENSPAN_TEST_SUFFIX "' is not an operator library");
   EXPECT_ERROR(FileError, load("next_major"), "needs version 2.0", "has version 1.0");
   EXPECT_ERROR(FileError, load("next_minor"), "needs version 1.1", "has version 1.0");
-  EXPECT_ERROR(ValueError, load("duplicate"), "duplicate.so", "already an operator named 'Last'");
-  EXPECT_ERROR(ValueError, load("malformed"), "malformed.so", "the signature 'Last('");
+  EXPECT_ERROR(ValueError, load("duplicate"), "duplicate" TENSPAN_TEST_SUFFIX, "already an operator named 'Last'");
+  EXPECT_ERROR(ValueError, load("malformed"), "malformed" TENSPAN_TEST_SUFFIX, "the signature 'Last('");
   EXPECT_ERROR(IndexError, load("conveniences"), "no operator is named 'Relu'");
   EXPECT_EQ(registry.names(), std::vector<std::string>{"Last"});
   for (const char* name : {"foreign", "next_major", "duplicate", "conveniences"}) EXPECT_FALSE(is_loaded(name)) << name;
@@ -58,6 +66,16 @@ TEST(LoadLibrary, NamesWhatItAddsAndRefusesASecondTime) {
             (std::vector<std::string>{"example.Dropout", "example.Transpose"}));
   EXPECT_ERROR(ValueError, registry.load_library(library_path("example")), "already an operator");
   EXPECT_EQ(registry.call("example.Dropout", {any_of(Array({1, 2}))}).size(), 2U);
+}
+
+TEST(LoadLibrary, TakesAPathInAnyScript) {
+  const std::filesystem::path folder = std::filesystem::path(TENSPAN_TEST_LIBRARIES) / u8"é 日本";
+  std::filesystem::create_directories(folder);
+  std::filesystem::remove(folder / u8"𝛑" TENSPAN_TEST_SUFFIX);
+  std::filesystem::copy_file(library_path("example"), folder / u8"𝛑" TENSPAN_TEST_SUFFIX);
+  ts::Registry registry;
+  EXPECT_EQ(registry.load_library(folder / u8"𝛑" TENSPAN_TEST_SUFFIX).size(), 2U);
+  EXPECT_ERROR(FileError, registry.load_library(folder / "absent"), "é 日本");
 }
 
 TEST(LoadLibrary, KeepsItLoadedWhileAnOperatorOrATensorLives) {

@@ -1,5 +1,7 @@
+#if !defined(_WIN32)
 #include <sys/wait.h>
 #include <unistd.h>
+#endif
 
 #include <algorithm>
 #include <optional>
@@ -197,12 +199,14 @@ TEST(CustomOperator, CanCallTheLibraryWithOneWorkerAndAfterAFork) {
     ts::set_num_threads(threads);
     EXPECT_TRUE(doubles());
   }
+#if !defined(_WIN32)
   if (is_emulated()) return;
   const pid_t child = fork();
   if (child == 0) _exit(doubles() ? 0 : 1);
   int status = -1;
   waitpid(child, &status, 0);
   EXPECT_EQ(status, 0);
+#endif
   ts::set_executor(nullptr);
 }
 

@@ -123,7 +123,12 @@ static TenspanStatus load(TenspanCall* call) {
   return status;
 }
 
-__attribute__((visibility("default"))) const TenspanLibrary* ENTRY(void) {
+#if defined(_WIN32)
+__declspec(dllexport)
+#else
+__attribute__((visibility("default")))
+#endif
+const TenspanLibrary* ENTRY(void) {
   static const TenspanLibrary library = {MAJOR, MINOR, load};
   return &library;
 }

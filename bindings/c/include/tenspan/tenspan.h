@@ -5,13 +5,15 @@
 //
 // A function that can fail returns a status, and `tenspan_last_error` then says why; the handles that it was to give
 // are null. Whoever is given a handle releases it. Any threads may use a handle at once, but writes to the same
-// elements are the caller's to order. Text is UTF-8. The element types, statuses and descriptions are those of
-// operator libraries.
+// elements are the caller's to order. Text is UTF-8, paths too. The element types, statuses and descriptions are those
+// of operator libraries.
 
 // NOLINTBEGIN(modernize-use-using)
 #include "tenspan/runtime/interface.h"
 
-#if defined(__GNUC__)
+#if defined(_WIN32) && defined(TENSPAN_BUILDING_C)
+#define TENSPAN_API __declspec(dllexport)
+#elif defined(__GNUC__) && !defined(_WIN32)
 #define TENSPAN_API __attribute__((visibility("default")))
 #else
 #define TENSPAN_API

@@ -84,7 +84,7 @@ struct ByteDot {
   TENSPAN_INLINE static Words total(Words sums) { return Bits == 4 ? sum_of_halves(sums) : sums; }
 };
 
-#if (TENSPAN_AVX2 || (TENSPAN_SIMD && defined(__aarch64__))) && !defined(__CUDACC__)
+#if (TENSPAN_AVX2 || (TENSPAN_SIMD && TENSPAN_ARM)) && !defined(__CUDACC__)
 
 /// With VNNI, or NEON's dot products.
 template <int Bits>

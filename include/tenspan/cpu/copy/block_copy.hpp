@@ -39,13 +39,6 @@ inline std::int64_t bytes_to_line(const std::byte* address) {
   return static_cast<std::int64_t>(-reinterpret_cast<std::uintptr_t>(address) % host_alignment);
 }
 
-/// Orders streamed stores before all later ones, so that other threads see them.
-TENSPAN_INLINE void finish_streaming() {
-#if defined(__SSE2__) && !defined(__CUDA_ARCH__)
-  __builtin_ia32_sfence();
-#endif
-}
-
 }  // namespace tenspan::detail
 
 #define TENSPAN_LOOPS "tenspan/cpu/copy/all.inl"

@@ -12,7 +12,7 @@ TENSPAN_INLINE void each_batch(std::int64_t count, const auto& step) {
 /// These two give the bound where the value is NaN, as x86's instructions do by themselves.
 template <class V>
 TENSPAN_INLINE V at_least(V value, V bound) {
-#if defined(__aarch64__)
+#if TENSPAN_ARM
   return choose(value > bound, value, bound);
 #else
   return larger(value, bound);
@@ -21,7 +21,7 @@ TENSPAN_INLINE V at_least(V value, V bound) {
 
 template <class V>
 TENSPAN_INLINE V at_most(V value, V bound) {
-#if defined(__aarch64__)
+#if TENSPAN_ARM
   return choose(value < bound, value, bound);
 #else
   return smaller(value, bound);

@@ -32,7 +32,7 @@ TENSPAN_INLINE T bytes_as(const void* source) {
 //   store_narrowed   the reverse, for one register or two, whose values fit
 //   nearest_words    rounds, with ties to even
 
-#if TENSPAN_SIMD && !defined(__aarch64__)
+#if TENSPAN_SIMD && !TENSPAN_ARM
 
 using Native = builtin_t<long long>;
 

@@ -5,14 +5,10 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <cstdio>
 #include <utility>
 
+#include "tenspan/core/platform.hpp"
 #include "tenspan/cpu/integer/lanes.hpp"
-
-#if defined(__x86_64__) && !defined(__CUDACC__)
-#include <cpuid.h>
-#endif
 
 namespace tenspan::detail {
 
@@ -67,24 +63,12 @@ struct WordLoops {
 
 /// Whether the processor multiplies four bytes in a word, in registers of that many bytes.
 inline bool has_byte_dot_products([[maybe_unused]] std::size_t register_bytes) {
-#if defined(__x86_64__) && !defined(__CUDACC__)
-  unsigned eax = 0, ebx = 0, ecx = 0, edx = 0;
-  if (register_bytes < 32 || __get_cpuid_count(7, 0, &eax, &ebx, &ecx, &edx) == 0) return false;
-  if (register_bytes == 64) return (ecx & bit_AVX512VNNI) != 0;
-  return eax >= 1 && __get_cpuid_count(7, 1, &eax, &ebx, &ecx, &edx) != 0 && (eax & bit_AVXVNNI) != 0;
+#if TENSPAN_X86 && !defined(__CUDACC__)
+  return register_bytes == 64 ? has_avx512_vnni() : register_bytes == 32 && has_avx_vnni();
 #elif defined(__ARM_FEATURE_DOTPROD)
   return true;
-#elif defined(__aarch64__) && defined(__linux__)
-  constexpr std::uint64_t capabilities = 16, dot_products = 1 << 20;
-  std::FILE* const file = std::fopen("/proc/self/auxv", "rbe");
-  if (file == nullptr) return false;
-  bool found = false;
-  for (std::uint64_t entry[2]; !found && std::fread(entry, sizeof(entry), 1, file) == 1;)
-    found = entry[0] == capabilities && (entry[1] & dot_products) != 0;
-  std::fclose(file);
-  return found;
 #else
-  return false;
+  return reports_neon_dot_products();
 #endif
 }
 

@@ -6,7 +6,7 @@ namespace eight_bit {
 /// Has a sum be finished here. GCC would do all of a tile's products before its sums, and run out of registers.
 template <class T>
 TENSPAN_INLINE void settle([[maybe_unused]] Batch<T>& sums) {
-#if TENSPAN_SIMD && defined(__x86_64__) && !defined(__CUDACC__)
+#if TENSPAN_SIMD && TENSPAN_X86 && !defined(__CUDACC__)
   asm volatile("" : "+v"(sums.parts[0].data));
 #endif
 }
@@ -61,12 +61,12 @@ struct Couples : WidePairs {
 
 #endif
 
-#if (TENSPAN_AVX2 || (TENSPAN_SIMD && defined(__aarch64__))) && !defined(__CUDACC__)
+#if (TENSPAN_AVX2 || (TENSPAN_SIMD && TENSPAN_ARM)) && !defined(__CUDACC__)
 #define TENSPAN_QUADS 1
 
 /// The instruction is spelled out, so that it needs no target of its own.
 struct Quads : WidePairs {
-#if defined(__aarch64__)
+#if TENSPAN_ARM
   static constexpr std::int32_t centre = 128;
 #else
   static constexpr std::int32_t centre = 0;
@@ -78,7 +78,7 @@ struct Quads : WidePairs {
     const auto right = weights->parts[0].data;
 #if defined(__ARM_FEATURE_DOTPROD)
     total = vdotq_s32(total, vreinterpretq_s8_s32(left), vreinterpretq_s8_s32(right));
-#elif defined(__aarch64__)
+#elif TENSPAN_ARM
     // This is sdot, whose name the assembler would take only with another architecture for the rest of the file.
     asm(".irp n,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31\n"
         ".set .Ltenspan_v\\n, \\n\n.endr\n"
@@ -163,7 +163,7 @@ template <class Dot, int Vectors = Dot::vectors>
   const std::int64_t share = work.ahead_bytes > 0 && rows >= Dot::rows ? work.ahead_bytes / (rows / Dot::rows) : 0;
   std::int64_t row = 0;
   for (std::int64_t fetched = 0, due = share; row + Dot::rows <= rows; due += share) {
-    for (; fetched < due; fetched += std::int64_t{host_alignment}) __builtin_prefetch(work.ahead + fetched, 0, 2);
+    for (; fetched < due; fetched += std::int64_t{host_alignment}) prefetch<CacheLevel::second>(work.ahead, fetched);
     row = multiply_tile<Dot, Dot::rows, Vectors>(work, row);
   }
   while (rows - row >= 2) row = multiply_tile<Dot, 2, Vectors>(work, row);

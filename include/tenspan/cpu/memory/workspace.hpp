@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <cstdlib>
 #include <utility>
 
 #include "tenspan/core/pool.hpp"
@@ -33,7 +32,7 @@ class KeptBlock {
       shelved_bytes[taken] = bytes_;
       shelf_->put(taken, data_);
     } else {
-      std::free(data_);
+      free_aligned(data_);
     }
   }
 
@@ -44,10 +43,10 @@ class KeptBlock {
   static constexpr std::int64_t most_bytes = TENSPAN_ADDRESS_SANITIZER != 0 ? 0 : 32 << 20;
 
   void grow(const char* op, std::int64_t bytes) {
-    std::free(data_);
+    free_aligned(data_);
     const auto size = static_cast<std::size_t>(bytes);
-    data_ = std::aligned_alloc(host_alignment, size);
-    if (data_ == nullptr && release_idle_memory()) data_ = std::aligned_alloc(host_alignment, size);
+    data_ = allocate_aligned(host_alignment, size);
+    if (data_ == nullptr && release_idle_memory()) data_ = allocate_aligned(host_alignment, size);
     if (data_ == nullptr) fail<AllocationError>("{}: cannot allocate {} bytes of host memory", op, bytes);
     bytes_ = bytes;
   }

@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "tenspan/core/error.hpp"
+#include "tenspan/core/processor.hpp"
 #include "tenspan/math/targets.hpp"
 
 namespace tenspan::detail {
@@ -22,16 +23,8 @@ extern const char* const compiled_set_names[3];
 
 /// The widest that the processor and its operating system allow.
 TENSPAN_SHARED InstructionSet supported_set() {
-#if defined(__x86_64__) && !defined(__CUDA_ARCH__)
-  __builtin_cpu_init();
-  // Older compilers have no name for F16C and LZCNT, which came to every line of processors before these did.
-  const bool has_avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
-                        __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2");
-  const bool has_avx512 = __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") &&
-                          __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512cd");
-  if (has_avx2) return has_avx512 ? InstructionSet::avx512 : InstructionSet::avx2;
-#endif
-  return InstructionSet::baseline;
+  if (runs_avx512()) return InstructionSet::avx512;
+  return runs_avx2() ? InstructionSet::avx2 : InstructionSet::baseline;
 }
 
 /// Takes a name in upper or lower case, with or without the hyphen.
@@ -52,7 +45,8 @@ TENSPAN_SHARED InstructionSet set_named(const char* name) {
   const char* const name = std::getenv("TENSPAN_INSTRUCTION_SET");  // NOLINT(concurrency-mt-unsafe)
   const InstructionSet cap = name != nullptr && *name != '\0' ? set_named(name) : InstructionSet::avx512;
   InstructionSet first = InstructionSet::unsettled;
-  settled_set.compare_exchange_strong(first, cap < supported_set() ? cap : supported_set());
+  const InstructionSet supported = supported_set();
+  settled_set.compare_exchange_strong(first, cap < supported ? cap : supported);
   return settled_set;
 }
 

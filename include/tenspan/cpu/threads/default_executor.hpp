@@ -12,7 +12,9 @@
 namespace tenspan::detail {
 
 /// The cores that this process may use, by its affinity mask and its cgroup's quota.
-[[gnu::cold]] TENSPAN_SHARED std::int64_t available_cores() { return apply_own_cgroup_quota(allowed_cores()); }
+[[gnu::cold]] TENSPAN_SHARED std::int64_t available_cores() {
+  return TENSPAN_LINUX != 0 ? apply_own_cgroup_quota(allowed_cores()) : allowed_cores();
+}
 
 [[gnu::cold]] TENSPAN_SHARED std::shared_ptr<Executor> make_thread_pool(std::int64_t threads) {
   return std::shared_ptr<Executor>(

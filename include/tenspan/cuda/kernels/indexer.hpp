@@ -11,6 +11,19 @@
 
 namespace tenspan::detail::inline TENSPAN_BUILD::gpu {
 
+/// The first 64 bits after the point of a quotient that is less than 1, whose divisor has its top bit clear.
+inline std::uint64_t binary_fraction(std::uint64_t dividend, std::uint64_t divisor) {
+  const int room = std::countl_zero(divisor);
+  std::uint64_t fraction = 0;
+  for (int found = 0; found < 64; found += room) {
+    const int more = std::min(room, 64 - found);
+    dividend <<= more;
+    fraction = fraction << more | dividend / divisor;
+    dividend %= divisor;
+  }
+  return fraction;
+}
+
 /// Divides by multiplying (Granlund and Montgomery, 1994), since a device has no instruction that divides. It is exact
 /// for numbers whose top bit is clear.
 class Divisor {
@@ -18,8 +31,7 @@ class Divisor {
   Divisor() = default;
   explicit Divisor(std::int64_t value)
       : value_(static_cast<std::uint64_t>(value)), shift_(static_cast<int>(std::bit_width(value_ - 1))) {
-    const __uint128_t excess = (std::uint64_t{1} << shift_) - value_;
-    fraction_ = static_cast<std::uint64_t>((excess << 64) / value_);
+    fraction_ = binary_fraction((std::uint64_t{1} << shift_) - value_, value_);
   }
 
   [[nodiscard]] __device__ std::uint64_t value() const { return value_; }

@@ -10,6 +10,7 @@
 
 #include "tenspan/core/erased_tensor.hpp"
 #include "tenspan/io/arrays/sparse_file.hpp"
+#include "tenspan/io/text/decimal.hpp"
 
 namespace tenspan::detail {
 
@@ -44,7 +45,7 @@ Tensor<T> converted_elements(const std::string& context, const AnyTensor& loaded
       const std::optional<T> element = faithfully<T>(elements[place]);
       if (!element) {
         fail<Kind>("{}: {} cannot hold the element at position {}; the file has {}{}", context, dtype_of<T>, place,
-                   source.dtype, Complex<From> ? "" : wider_type_hint<T>(0));
+                   source.dtype, Complex<From> ? "" : wider_type_hint<T>("0"));
       }
       flat.data()[place] = *element;
     }

@@ -37,8 +37,8 @@ inline std::string quoted_name(std::string_view name) {
 }
 
 /// How the messages about a member of a file begin.
-inline std::string member_context(const std::string& file_context, std::string_view name) {
-  return file_context + ", member " + quoted_name(name);
+inline std::string member_context(const std::string& context, std::string_view name) {
+  return context + ", member " + quoted_name(name);
 }
 
 }  // namespace tenspan::detail

@@ -11,8 +11,8 @@
 #include <string>
 #include <utility>
 
+#include "tenspan/io/text/decimal.hpp"
 #include "tenspan/io/text/reader.hpp"
-#include "tenspan/io/text/whole_number.hpp"
 #include "tenspan/math/functions.hpp"
 #include "tenspan/ops/copy.hpp"
 #include "tenspan/sparse/create.hpp"
@@ -156,7 +156,7 @@ bool is_finite_element(T value) {
 template <class T>
 bool holds_sum(T left, T right, ValueKind kind) {
   if constexpr (Integer<T>) {
-    return !__builtin_add_overflow(left, right, &left);
+    return !add_overflows(left, right, left);
   } else if constexpr (Complex<T>) {
     return holds_sum(left.real(), right.real(), kind) && holds_sum(left.imag(), right.imag(), kind);
   } else {
@@ -172,7 +172,7 @@ bool holds_sum(T left, T right, ValueKind kind) {
 template <class T>
 [[noreturn, gnu::noinline]] void refuse_sum(const std::string& context, std::int64_t row, std::int64_t column) {
   fail<TypeError>("{}: {} cannot hold the sum of the entries at row {}, column {}{}", context, dtype_of<T>, row + 1,
-                  column + 1, wider_type_hint<T>(0));
+                  column + 1, wider_type_hint<T>("0"));
 }
 
 /// Adds a repeated entry's value to a total. Throws TypeError unless `T` holds the sum.

@@ -44,7 +44,7 @@ inline Layout checked_layout(const ByteSource& source, const StoredArray& array,
 template <class Word>
 void reverse_bytes_of_each(Word* words, std::size_t count) {
   for (std::size_t index = 0; index < count; ++index) {
-    words[index] = static_cast<Word>(__builtin_bswap64(words[index]) >> (64 - 8 * sizeof(Word)));
+    words[index] = static_cast<Word>(reversed_bytes(words[index]) >> (64 - 8 * sizeof(Word)));
   }
 }
 

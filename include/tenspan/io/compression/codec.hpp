@@ -14,6 +14,7 @@
 
 #include "tenspan/core/error.hpp"
 #include "tenspan/io/arrays/names.hpp"
+#include "tenspan/io/files/path.hpp"
 
 namespace tenspan::detail {
 
@@ -100,7 +101,7 @@ inline constexpr std::array<Packing, 5> packings{{
 
 /// The packing that a file's name announces, or null.
 inline const Packing* packing_named_by(const std::filesystem::path& path) {
-  const std::string extension = path.extension().string();
+  const std::string extension = path_text(path.extension());
   for (const Packing& packing : packings) {
     if (is_spelled(extension, packing.extension)) return &packing;
   }

@@ -66,9 +66,7 @@ class CsvElements {
   }
 
   /// How the error for the last cell that was too large ends.
-  [[nodiscard]] const char* wider_type() const {
-    return Exact<T> ? "; ask for double" : wider_type_hint<T>(parse_real<long double>(plain_)->nearest);
-  }
+  [[nodiscard]] const char* wider_type() const { return Exact<T> ? "; ask for double" : wider_type_hint<T>(plain_); }
 
  private:
   static constexpr char unknown = '\0';
@@ -89,7 +87,7 @@ class CsvElements {
 
   TENSPAN_INLINE static const char* scan_real(const char* first, const char* limit, T& element) {
     scanned_t<T> value = 0;
-    const auto [end, error] = std::from_chars(first, limit, value);
+    const auto [end, error] = scan_number(first, limit, value);
     return error == std::errc() && store(value, element) ? end : nullptr;
   }
 
@@ -114,7 +112,7 @@ class CsvElements {
   bool convert_plain(T& element) const {
     const char* end = plain_.data() + plain_.size();
     if constexpr (Exact<T>) {
-      const std::optional<WholeNumber> number = whole_number_of(plain_, parse_real<long double>(plain_)->nearest);
+      const std::optional<WholeNumber> number = whole_number_in(plain_);
       const std::optional<T> value = number ? exactly<T>(*number) : std::nullopt;
       element = value.value_or(T{});
       return value.has_value();

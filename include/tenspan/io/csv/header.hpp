@@ -195,8 +195,8 @@ class CsvHeaderSearch {
     for (const std::size_t column : columns) {
       const std::string_view cell = file_.cell(column);
       respell_number(cell, options_.decimal.value_or(is_number(cell, '.') ? '.' : ','), plain);
-      std::from_chars(plain.data(), plain.data() + plain.size(),
-                      numbers.emplace_back(std::numeric_limits<double>::quiet_NaN()));
+      scan_number(plain.data(), plain.data() + plain.size(),
+                  numbers.emplace_back(std::numeric_limits<double>::quiet_NaN()));
     }
     return numbers;
   }

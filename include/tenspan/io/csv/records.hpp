@@ -74,6 +74,8 @@ class CsvRecords {
   /// About the length of the record.
   [[nodiscard]] std::size_t bytes() const { return letters_.size() + size(); }
   [[nodiscard]] bool is_quoted(std::size_t column) const { return cells_[column].is_quoted; }
+  /// Whether a cell goes on after its closing quote.
+  [[nodiscard]] bool has_stray_quote() const { return has_stray_quote_; }
 
   /// A cell's text, with any blanks inside its quotes.
   [[nodiscard]] std::string_view verbatim(std::size_t column) const {
@@ -130,6 +132,7 @@ class CsvRecords {
   void split(std::string_view rest, bool may_go_on) {
     letters_.clear();
     cells_.clear();
+    has_stray_quote_ = false;
     skip_padding(rest);
     while (true) {
       const bool is_quoted = rest.starts_with('"');
@@ -138,7 +141,10 @@ class CsvRecords {
       const std::string_view tail = without_padding(rest.substr(0, length));
       if (has_breaks && !tail.empty()) refuse_quote();
       // The quote stays, so that "1"2 is no number.
-      if (is_quoted && !tail.empty()) letters_ += '"';
+      if (is_quoted && !tail.empty()) {
+        letters_ += '"';
+        has_stray_quote_ = true;
+      }
       letters_ += tail;
       cells_.push_back({letters_.size(), is_quoted && tail.empty()});
       if (length == std::string_view::npos) return;
@@ -184,6 +190,7 @@ class CsvRecords {
   /// The cells, one after the other.
   std::string letters_;
   std::vector<Cell> cells_;
+  bool has_stray_quote_ = false;
   std::int64_t line_ = 0;
   std::int64_t comment_line_ = 0;
 };

@@ -22,7 +22,8 @@ struct SampledRecord {
       : line(records.line()),
         last_line(records.text().line()),
         comment_line(records.comment_line()),
-        filled(records.filled()) {
+        filled(records.filled()),
+        has_stray_quote(records.has_stray_quote()) {
     for (std::size_t column = 0; column < records.size(); ++column) {
       const CsvKind kind = kinds.emplace_back(kind_of_cell(records.cell(column), options.missing));
       values += kind == CsvKind::value;
@@ -48,6 +49,7 @@ struct SampledRecord {
   std::int64_t comment_line;
   /// The number of cells up to the last one that is not empty.
   std::size_t filled;
+  bool has_stray_quote;
   std::vector<CsvKind> kinds;
   std::size_t values = 0;
   std::size_t texts = 0;
@@ -90,9 +92,10 @@ struct CsvSample {
     return {rows, values};
   }
 
-  /// The quoted cells of the first record, which a wrong separator cuts up or runs together.
+  /// The quoted cells of the first record, which a wrong separator cuts up or runs together. Where it has
+  /// done that to one, the others may be pieces of a text.
   [[nodiscard]] std::size_t quotes_at_top() const {
-    return records.empty() || records[0].filled == 0 ? 0 : records[0].quoted;
+    return records.empty() || records[0].filled == 0 || records[0].has_stray_quote ? 0 : records[0].quoted;
   }
 
   char separator;

@@ -138,7 +138,7 @@ void save_csv(const std::filesystem::path& path, const Values& values, const Csv
   using T = element_t<Values>;
   static_assert(!detail::Complex<T>, "a CSV file holds real numbers");
   const auto span = detail::const_span(values);
-  const std::int64_t width = detail::checked_csv_width("save_csv: " + path.string(), span.shape(), options);
+  const std::int64_t width = detail::checked_csv_width(detail::file_context("save_csv", path), span.shape(), options);
   detail::TextWriter file("save_csv", path, detail::linked_codecs);
   detail::write_csv_header(file, options.names, options.separator);
   detail::CsvCellWriter cells(file, options, width, options.names.empty() && detail::starts_like_names(span));

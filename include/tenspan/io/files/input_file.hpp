@@ -12,6 +12,7 @@
 
 #include "tenspan/core/memory.hpp"
 #include "tenspan/core/platform.hpp"
+#include "tenspan/io/files/path.hpp"
 
 namespace tenspan::detail {
 
@@ -21,22 +22,16 @@ struct CloseFile {
 
 using FileHandle = std::unique_ptr<std::FILE, CloseFile>;
 
-/// Opens a file as `fopen` does, but so that the programs which this one starts do not inherit it.
-inline FileHandle open_file(const std::filesystem::path& path, std::string mode) {
-  if (TENSPAN_POSIX != 0) mode.push_back('e');
-  return FileHandle(std::fopen(path.string().c_str(), mode.c_str()));
-}
-
 inline std::string last_system_error() { return std::generic_category().message(errno); }
 
 /// An open file, which any thread may read at any offset. Every error names the op and the file.
 class InputFile {
  public:
-  InputFile(const char* op, const std::filesystem::path& path) : context_(std::string(op) + ": " + path.string()) {
+  InputFile(const char* op, const std::filesystem::path& path) : context_(file_context(op, path)) {
     std::error_code error;
     // Opening a pipe would wait for a writer.
     if (!std::filesystem::is_regular_file(path, error)) refuse(error ? error.message() : "it is not a regular file");
-    file_ = open_file(path, "rb");
+    file_.reset(open_for_reading(path.c_str()));
     const std::int64_t size = file_ != nullptr ? size_of_file(file_.get()) : -1;
     if (size < 0) refuse(last_system_error());
     size_ = static_cast<std::uint64_t>(size);

@@ -18,12 +18,11 @@ namespace tenspan::detail {
 /// A file that is written beside its target, and replaces that only when it is complete.
 class ReplacementFile {
  public:
-  ReplacementFile(const char* op, const std::filesystem::path& path)
-      : context_(std::string(op) + ": " + path.string()) {
+  ReplacementFile(const char* op, const std::filesystem::path& path) : context_(file_context(op, path)) {
     std::error_code ignored;
     const std::filesystem::file_status existing = std::filesystem::status(path, ignored);
     if (exists(existing)) check_replaceable(existing);
-    target_ = follow_links(path);
+    target_ = follow_links(TENSPAN_WINDOWS != 0 && exists(existing) ? resolved_path(path) : path);
     if (!target_.has_filename()) refuse("the path has no file name");
     create_temporary();
     if (exists(existing)) std::filesystem::permissions(temporary_, existing.permissions(), ignored);
@@ -60,9 +59,7 @@ class ReplacementFile {
 
   void commit() {
     if (!flush_to_disk(file_.get()) || std::fclose(file_.release()) != 0) refuse(last_system_error());
-    std::error_code error;
-    std::filesystem::rename(temporary_, target_, error);
-    if (error) refuse(error.message());
+    if (!replace_file(temporary_.c_str(), target_.c_str())) refuse(last_system_error());
     committed_ = true;
   }
 
@@ -93,7 +90,7 @@ class ReplacementFile {
     static std::atomic<std::int64_t> serial{std::chrono::steady_clock::now().time_since_epoch().count()};
     while (file_ == nullptr) {
       temporary_ = target_.parent_path() / fill_in(".tenspan-{}.tmp", serial++);
-      file_ = open_file(temporary_, "wbx");
+      file_.reset(create_file(temporary_.c_str()));
       if (file_ == nullptr && errno != EEXIST) refuse("cannot create a file in its folder: " + last_system_error());
     }
   }

@@ -97,7 +97,7 @@ template <class Features, DenseOperand Labels>
 void save_libsvm(const std::filesystem::path& path, const Features& features, const Labels& labels,
                  const LibsvmSaveOptions& options = {}) {
   static_assert(!detail::Complex<element_t<Labels>>, "a LIBSVM file holds real numbers");
-  const std::string context = "save_libsvm: " + path.string();
+  const std::string context = detail::file_context("save_libsvm", path);
   detail::check_libsvm_features("save_libsvm", context, features, options);
   detail::check_one_for_each_row(context, "labels", labels.shape(), features.extent(0));
   const auto host_labels = detail::contiguous_on_host(labels);
@@ -114,7 +114,7 @@ template <class Features, class Labels>
   requires((SparseOperand<Features> || DenseOperand<Features>) && (SparseOperand<Labels> || DenseOperand<Labels>))
 void save_libsvm_multilabel(const std::filesystem::path& path, const Features& features, const Labels& labels,
                             const LibsvmSaveOptions& options = {}) {
-  const std::string context = "save_libsvm_multilabel: " + path.string();
+  const std::string context = detail::file_context("save_libsvm_multilabel", path);
   detail::check_libsvm_features("save_libsvm_multilabel", context, features, options);
   if (labels.rank() != 2 || labels.extent(0) != features.extent(0))
     detail::fail<ShapeError>("{}: {} rows cannot have labels of shape {}", context, features.extent(0), labels.shape());

@@ -110,7 +110,7 @@ inline std::int64_t read_count(TextReader& text, const char* what) {
 
 inline std::int64_t entries_of_array(const TextReader& text, const io::MatrixMarketInfo& info) {
   std::int64_t all = 0;
-  if (__builtin_mul_overflow(info.shape[0], info.shape[1], &all))
+  if (multiply_overflows(info.shape[0], info.shape[1], all))
     text.refuse("the size of an array of shape {} overflows", info.shape);
   if (info.symmetry == io::MatrixSymmetry::general) return all;
   const std::int64_t below_diagonal = (all - info.shape[0]) / 2;

@@ -232,7 +232,7 @@ namespace io::inline TENSPAN_BUILD::inline TENSPAN_CODECS {
 template <class A>
   requires(SparseOperand<A> || DenseOperand<A>)
 void save_matrix_market(const std::filesystem::path& path, const A& a, const MatrixMarketSaveOptions& options = {}) {
-  const std::string context = "save_matrix_market: " + path.string();
+  const std::string context = detail::file_context("save_matrix_market", path);
   detail::check_is_matrix(context, a.shape());
   auto entries = detail::host_entries(a);
   const detail::MatrixMarketWriter<element_t<A>, decltype(entries)> writer(context, entries, a.shape(), options);

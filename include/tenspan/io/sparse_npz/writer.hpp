@@ -18,7 +18,7 @@ template <class AddArrays>
 void write_sparse_npz(const std::filesystem::path& path, io::Compression compression, Format format, const Shape& shape,
                       DType value_type, AddArrays add_arrays) {
   if (value_type == DType::float16 || value_type == DType::bfloat16)
-    fail<TypeError>("save_sparse_npz: {}: SciPy has no sparse {}; convert with astype<float>", path.string(),
+    fail<TypeError>("save_sparse_npz: {}: SciPy has no sparse {}; convert with astype<float>", path_text(path),
                     value_type);
   const bool is_coo = format == Format::coo;
   const std::string_view word = is_coo ? "coo" : (format == Format::csr ? "csr" : "csc");
@@ -52,7 +52,7 @@ namespace io::inline TENSPAN_BUILD {
 template <SparseOperand A>
 void save_sparse_npz(const std::filesystem::path& path, const A& a, Compression compression = Compression::deflated) {
   if constexpr (detail::format_of<A> == detail::Format::row_sparse) {
-    detail::check_is_matrix("save_sparse_npz: " + path.string(), a.shape());
+    detail::check_is_matrix(detail::file_context("save_sparse_npz", path), a.shape());
     save_sparse_npz(path, to_csr(a), compression);
   } else {
     const auto& parts = detail::parts_of(a);

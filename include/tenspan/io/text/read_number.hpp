@@ -40,16 +40,16 @@ ParsedReal<Real> real_in(const TextReader& text, std::string_view word, const ch
 
 template <class Kind, class T>
 [[noreturn]] void refuse_number(const TextReader& text, std::string_view word, const char* what) {
-  const long double number = real_in<long double>(text, word, what).nearest;
-  text.refuse<Kind>("{} cannot hold {}{}", dtype_of<T>, excerpt(word, 40), wider_type_hint<T>(number));
+  real_in<double>(text, word, what);
+  text.refuse<Kind>("{} cannot hold {}{}", dtype_of<T>, excerpt(word, 40), wider_type_hint<T>(word));
 }
 
 /// `read_whole` for a given word at the cursor.
 template <class T, class IfNotWhole, class IfTooLarge>
 [[gnu::noinline]] T read_whole_word(TextReader& text, std::string_view word, const char* what) {
-  const long double nearest = real_in<long double>(text, word, what).nearest;
-  const std::optional<WholeNumber> number = whole_number_of(word, nearest);
-  if (!number && !(std::isfinite(nearest) && std::abs(nearest) >= 0x1p64L)) {
+  const auto [nearest, overflows] = real_in<double>(text, word, what);
+  const std::optional<WholeNumber> number = whole_number_in(word);
+  if (!number && !overflows && !(std::isfinite(nearest) && std::abs(nearest) >= 0x1p64)) {
     if (std::same_as<IfNotWhole, TypeError>) refuse_number<TypeError, T>(text, word, what);
     text.refuse("{} must be a whole number, not {}", what, excerpt(word));
   }
@@ -104,7 +104,7 @@ TENSPAN_INLINE T read_real(TextReader& text, const char* what) {
     scanned_t<T> value = 0;
     const char* first = text.cursor();
     if (first[0] == '+' && first[1] != '-') ++first;
-    const auto [end, error] = std::from_chars(first, text.limit(), value);
+    const auto [end, error] = scan_number(first, text.limit(), value);
     const bool is_ordinary = std::abs(value) <= static_cast<scanned_t<T>>(std::numeric_limits<T>::max());
     if (error != std::errc() || !ends_number(end) || !is_ordinary) return read_real_slowly<T>(text, what);
     text.move_to(end);
@@ -121,7 +121,7 @@ T read_label_value(TextReader& text, const char* what) {
     constexpr auto first_gap = static_cast<double>(std::uint64_t{1} << std::numeric_limits<T>::digits);
     if (std::abs(static_cast<double>(value)) < first_gap) return value;
     const std::string_view word(first, text.cursor());
-    const std::optional<WholeNumber> number = whole_number_of(word, real_in<long double>(text, word, what).nearest);
+    const std::optional<WholeNumber> number = whole_number_in(word);
     if (number && !exactly<T>(*number)) refuse_number<TypeError, T>(text, word, what);
   }
   return value;

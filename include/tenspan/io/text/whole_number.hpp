@@ -48,14 +48,4 @@ TENSPAN_INLINE std::optional<T> exactly(WholeNumber number) {
   }
 }
 
-/// How an error ends that says that `T` cannot hold a number: with the type that can, if `T` is a floating one.
-template <class T>
-const char* wider_type_hint(long double number) {
-  if (!Inexact<T> || !(std::abs(number) <= std::numeric_limits<double>::max())) return "";
-  const std::optional<WholeNumber> whole = whole_number_of(number);
-  if (whole && !exactly<double>(*whole))
-    return exactly<std::int64_t>(*whole) ? "; not even double can, so ask for int64" : "; not even double can";
-  return std::same_as<real_t<T>, double> ? "" : "; ask for double";
-}
-
 }  // namespace tenspan::detail

@@ -41,7 +41,7 @@ struct Erfc : OnRealFloats {
 
 struct LogGamma : OnRealFloats {
   TENSPAN_SCALAR_CALL(V, V x) {
-#if defined(__GLIBC__) && !defined(__CUDA_ARCH__)
+#if TENSPAN_LINUX && defined(__GLIBC__) && !defined(__CUDA_ARCH__)
     // The standard function writes the sign to a global, over which threads would race.
     int sign = 0;
     return static_cast<V>(::lgamma_r(x, &sign));

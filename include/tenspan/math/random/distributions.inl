@@ -73,9 +73,9 @@ struct UniformInteger {
 
   TENSPAN_ANYWHERE T at(const std::uint32_t* block, int slot) const {
     const std::uint32_t* const own = block + Words * slot;
-    __uint128_t scaled = __uint128_t{joined_words(own)} * count;
-    if constexpr (Words == 4) scaled = __uint128_t{joined_words(own + 2)} * count + (scaled >> 64);
-    return static_cast<T>(low + static_cast<std::uint64_t>(scaled >> 64));
+    std::uint64_t scaled = high_product(joined_words(own), count);
+    if constexpr (Words == 4) scaled = high_product(joined_words(own + 2), count, scaled);
+    return static_cast<T>(low + scaled);
   }
 
   std::uint64_t low;

@@ -9,7 +9,7 @@ TENSPAN_ANYWHERE std::uint64_t low_product(std::uint64_t a, std::uint64_t b) { r
 
 #if TENSPAN_SIMD
 TENSPAN_INLINE Register<std::uint64_t> low_product(Register<std::uint64_t> a, Register<std::uint64_t> b) {
-#if defined(__aarch64__)
+#if TENSPAN_ARM
   return vmull_u32(vmovn_u64(a), vmovn_u64(b));
 #elif TENSPAN_AVX512
   return from_builtin<std::uint64_t>(_mm512_maskz_mul_epu32(0xff, __m512i(a.data), __m512i(b.data)));

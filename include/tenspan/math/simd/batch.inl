@@ -252,7 +252,7 @@ TENSPAN_INLINE void store(bool* target, Mask<T, Parts> value) {
 template <class T>
 TENSPAN_INLINE Batch<T> load_once(const T* source) {
   auto loaded = load<Batch<T>>(source);
-#if TENSPAN_SIMD && defined(__x86_64__) && !defined(__CUDACC__)
+#if TENSPAN_SIMD && TENSPAN_X86 && !defined(__CUDACC__)
   asm("" : "+v"(loaded.parts[0].data));
 #endif
   return loaded;

@@ -146,7 +146,7 @@ TENSPAN_INLINE void store_register(Stored* target, Register<T> a) {
 /// Stores to an address aligned to the register, past the caches if the processor can. End with `finish_streaming`.
 template <class T>
 TENSPAN_INLINE void stream_bytes(std::byte* target, Register<T> a) {
-#if defined(__aarch64__) || TENSPAN_ADDRESS_SANITIZER
+#if TENSPAN_ARM || TENSPAN_ADDRESS_SANITIZER
   store_bytes(target, a);
 #else
   const auto bits = from_builtin<float>(a.data);

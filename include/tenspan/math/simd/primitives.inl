@@ -5,7 +5,7 @@ namespace tenspan::detail::TENSPAN_TARGET {
 
 // Calls a function of <cmath> or <complex>, or the overload for a device's own complex type.
 #define TENSPAN_RETURN_STANDARD(function, ...) \
-  using std::function;                         \
+  using c_library::function;                   \
   return function(__VA_ARGS__)
 
 /// Finds this target's functions by argument-dependent lookup.

@@ -7,7 +7,7 @@ namespace tenspan::detail::TENSPAN_TARGET {
 
 #if TENSPAN_XSIMD
 
-#if defined(__aarch64__)
+#if TENSPAN_ARM
 using Architecture = xsimd::neon64;
 #elif TENSPAN_AVX512
 using Architecture = xsimd::avx512bw;
@@ -103,7 +103,7 @@ TENSPAN_INLINE bool any_lane(RegisterMask<T> condition) {
 }
 
 // xsimd's versions disagree on which operand of min and max a NaN comes from, and the clamps in math/ depend on it.
-#if defined(__aarch64__)
+#if TENSPAN_ARM
 #define TENSPAN_EXTREME(which, a, b) return xsimd::which(a, b)
 #else
 #define TENSPAN_EXTREME(which, a, b)                                                 \
@@ -163,7 +163,7 @@ TENSPAN_INLINE Register<T> quotient(Register<T> a, Register<T> b) {
 
 template <class T>
 TENSPAN_INLINE Register<T> square_root(Register<T> a) {
-#if defined(__aarch64__)
+#if TENSPAN_ARM
   if constexpr (std::same_as<T, float>) return vsqrtq_f32(a);
 #endif
   return register_math::sqrt(a);
@@ -228,7 +228,7 @@ namespace register_math = std;
 #endif
 
 /// The number of SIMD registers that the processor has.
-#if (TENSPAN_SIMD && defined(__aarch64__)) || TENSPAN_AVX512
+#if (TENSPAN_SIMD && TENSPAN_ARM) || TENSPAN_AVX512
 inline constexpr int register_count = 32;
 #else
 inline constexpr int register_count = 16;

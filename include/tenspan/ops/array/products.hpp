@@ -4,6 +4,7 @@
 
 #include <concepts>
 #include <cstdint>
+#include <cstring>
 #include <type_traits>
 
 #include "tenspan/ops/array/elementwise.hpp"
@@ -18,10 +19,10 @@ TENSPAN_INLINE void multiply_in_registers(T* result, const T* left, const T* rig
   using Row = typename BuiltinVector<T, lanes>::type;
   const auto read = [&](std::int64_t step, std::int64_t column) {
     Row row;
-    __builtin_memcpy(&row, right + step * Columns + column, sizeof(row));
+    std::memcpy(&row, right + step * Columns + column, sizeof(row));
     return row;
   };
-#if defined(__x86_64__) && !defined(__CUDACC__)
+#if TENSPAN_X86 && !defined(__CUDACC__)
   // Hides where the weights came from. Spreading one over a register is cheaper from memory than from another register.
   if constexpr (Depth > 2) asm("" : "+r"(left) : "m"(*reinterpret_cast<const T(*)[Rows * Depth]>(left)));
 #endif
@@ -37,7 +38,7 @@ TENSPAN_INLINE void multiply_in_registers(T* result, const T* left, const T* rig
       sums[step % chains] = step < chains ? term : sums[step % chains] + term;
     }
     const Row sum = chains == 1 ? sums[0] : sums[0] + sums[chains - 1];
-    __builtin_memcpy(result + place, &sum, sizeof(sum));
+    std::memcpy(result + place, &sum, sizeof(sum));
   }
 }
 

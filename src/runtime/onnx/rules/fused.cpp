@@ -59,7 +59,7 @@ struct Formulas {
                                                                        : node[term.source].shape();
     std::int64_t product = 0;
     if (term.axis < -shape.size() || term.axis >= shape.size() || (term.rank != 0 && term.rank != shape.size()) ||
-        __builtin_mul_overflow(shape[term.axis], term.times, &product))
+        multiply_overflows(shape[term.axis], term.times, product))
       return {};
     return product / term.over;
   }

@@ -1,0 +1,169 @@
+#pragma once
+
+// The calls to Windows. posix.hpp has the same names, and says what each does.
+
+#include <fcntl.h>
+#include <io.h>
+#include <malloc.h>
+
+#include <algorithm>
+#include <bit>
+#include <cerrno>
+#include <cstddef>
+#include <cstdint>
+#include <cstdio>
+#include <string>
+#include <system_error>
+#include <thread>
+
+#include "tenspan/core/processor.hpp"
+#include "tenspan/core/system/win32.hpp"
+
+namespace tenspan::detail {
+
+inline void* allocate_aligned(std::size_t alignment, std::size_t bytes) noexcept {
+  return _aligned_malloc(bytes, alignment);
+}
+
+inline void free_aligned(void* data) noexcept { _aligned_free(data); }
+
+inline constexpr bool has_huge_pages = false;
+
+inline void advise_huge_pages(void* /*data*/, std::size_t /*bytes*/) {}
+
+inline void discard_pages(void* /*data*/, std::size_t /*bytes*/) {}
+
+inline void on_fork(void (* /*before*/)(), void (* /*in_parent*/)(), void (* /*in_child*/)()) {}
+
+inline std::int64_t reported_level2_bytes() { return level2_bytes_by_cpuid(); }
+
+/// A process that spans groups of 64 cores has no mask.
+[[gnu::cold]] inline std::int64_t allowed_cores() {
+  unsigned long long own = 0;
+  unsigned long long all = 0;
+  win32::GetProcessAffinityMask(win32::GetCurrentProcess(), &own, &all);
+  return own != all ? std::popcount(own) : std::max<std::int64_t>(std::thread::hardware_concurrency(), 1);
+}
+
+inline bool reports_neon_dot_products() { return false; }
+
+/// Sets `errno` for the call that has just failed, and gives `result`.
+template <class Result>
+Result failed_with(Result result) {
+  const win32::Word code = win32::GetLastError();
+  const std::error_condition cause = std::system_category().default_error_condition(static_cast<int>(code));
+  errno = cause.category() == std::generic_category() ? cause.value() : EIO;
+  if (code == win32::error_file_exists) errno = EEXIST;
+  if (code == win32::error_sharing_violation) errno = EBUSY;
+  return result;
+}
+
+inline win32::Handle handle_of(std::FILE* file) {
+  return reinterpret_cast<win32::Handle>(_get_osfhandle(_fileno(file)));
+}
+
+/// `fopen` would keep everyone from replacing the file.
+inline std::FILE* stream_over(win32::Handle handle, int flags, const char* mode) {
+  if (handle == nullptr) return failed_with(nullptr);
+  const int descriptor = _open_osfhandle(reinterpret_cast<std::intptr_t>(handle), flags | _O_NOINHERIT);
+  if (descriptor < 0) {
+    win32::CloseHandle(handle);
+    return nullptr;
+  }
+  std::FILE* const file = _fdopen(descriptor, mode);
+  if (file == nullptr) _close(descriptor);
+  return file;
+}
+
+inline std::FILE* open_for_reading(const wchar_t* path) {
+  return stream_over(win32::open_shared(path, win32::access_read, win32::open_existing), _O_RDONLY, "rb");
+}
+
+inline std::FILE* create_file(const wchar_t* path) {
+  return stream_over(win32::open_shared(path, win32::access_write, win32::create_new), _O_WRONLY, "wb");
+}
+
+inline bool flush_to_disk(std::FILE* file) { return std::fflush(file) == 0 && _commit(_fileno(file)) == 0; }
+
+inline std::int64_t size_of_file(std::FILE* file) { return _filelengthi64(_fileno(file)); }
+
+inline bool seek_in_file(std::FILE* file, std::uint64_t offset) {
+  return _fseeki64(file, static_cast<std::int64_t>(offset), SEEK_SET) == 0;
+}
+
+inline std::int64_t read_from_file(std::FILE* file, std::uint64_t offset, void* target, std::size_t bytes) {
+  win32::FilePlace place{{}, offset, nullptr};
+  const auto wanted = static_cast<win32::Word>(std::min(bytes, std::size_t{1} << 26));
+  win32::Word count = 0;
+  if (win32::ReadFile(handle_of(file), target, wanted, &count, reinterpret_cast<_OVERLAPPED*>(&place)) != 0)
+    return count;
+  return win32::GetLastError() == win32::error_end_of_file ? 0 : failed_with(-1);
+}
+
+inline void* map_file(std::FILE* file, std::size_t bytes) {
+  const win32::Handle pages =
+      win32::CreateFileMappingW(handle_of(file), nullptr, win32::read_only_pages, 0, 0, nullptr);
+  if (pages == nullptr) return failed_with(nullptr);
+  void* const data = win32::MapViewOfFile(pages, win32::read_only_view, 0, 0, bytes);
+  if (data == nullptr) failed_with(nullptr);
+  win32::CloseHandle(pages);
+  return data;
+}
+
+inline void unmap_file(void* data, std::size_t /*bytes*/) { win32::UnmapViewOfFile(data); }
+
+/// A file that is open or mapped cannot be replaced, but it can be renamed, and then deleted when its users are done.
+inline bool replace_file_in_use(const wchar_t* source, const wchar_t* target) {
+  const std::wstring aside = std::wstring(source) + L".old";
+  if (win32::MoveFileExW(target, aside.c_str(), 0) == 0) return failed_with(false);
+  if (win32::MoveFileExW(source, target, win32::move_written_through) == 0) {
+    failed_with(false);
+    win32::MoveFileExW(aside.c_str(), target, 0);
+    return false;
+  }
+  const win32::Handle earlier =
+      win32::open_shared(aside.c_str(), win32::access_delete, win32::open_existing, win32::delete_on_close);
+  if (earlier != nullptr) win32::CloseHandle(earlier);
+  return true;
+}
+
+inline bool replace_file(const wchar_t* source, const wchar_t* target) {
+  if (win32::MoveFileExW(source, target, win32::move_replacing | win32::move_written_through) != 0) return true;
+  const win32::Word cause = win32::GetLastError();
+  const bool is_in_use = cause == win32::error_access_denied || cause == win32::error_sharing_violation ||
+                         cause == win32::error_mapped_file;
+  return is_in_use ? replace_file_in_use(source, target) : failed_with(false);
+}
+
+/// The absolute path of what exists, with its links and junctions followed, or else nothing. MinGW's `std::filesystem`
+/// knows of neither.
+inline std::wstring final_path(const wchar_t* path) {
+  const win32::Handle file = win32::open_shared(path, 0, win32::open_existing, win32::allow_folder);
+  if (file == nullptr) return {};
+  constexpr win32::Word longest = 32768;
+  std::wstring name(longest, L'\0');
+  name.resize(win32::GetFinalPathNameByHandleW(file, name.data(), longest, 0));
+  win32::CloseHandle(file);
+  if (name.starts_with(LR"(\\?\UNC\)")) return name.replace(0, 7, 1, L'\\');
+  return name.erase(0, 4);
+}
+
+inline void* open_library(const wchar_t* path) {
+  win32::Word earlier_mode = 0;
+  win32::SetThreadErrorMode(win32::no_error_dialogs, &earlier_mode);
+  void* const library = win32::LoadLibraryExW(path, nullptr, win32::search_beside_library);
+  const win32::Word cause = win32::GetLastError();
+  win32::SetThreadErrorMode(earlier_mode, nullptr);
+  win32::SetLastError(cause);
+  return library;
+}
+
+inline std::string library_error() { return std::system_category().message(static_cast<int>(win32::GetLastError())); }
+
+inline void* find_in_library(void* library, const char* name) {
+  return reinterpret_cast<void*>(win32::GetProcAddress(static_cast<HINSTANCE__*>(library), name));
+}
+
+inline void close_library(void* library) { win32::FreeLibrary(static_cast<HINSTANCE__*>(library)); }
+
+}  // namespace tenspan::detail
