@@ -17,3 +17,15 @@ use_runtime_for_torchsharp() {
   prefix=$(conda_prefix libstdcxx 'libstdcxx>=14') || return
   export LD_LIBRARY_PATH=$prefix/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
 }
+
+# Prints a `dotnet` that runs programs on .NET 8.
+dotnet_8() {
+  local prefix
+  prefix=$(conda_prefix dotnet8 'dotnet-runtime=8') && echo "$prefix/lib/dotnet/dotnet"
+}
+
+# Puts on the PATH `mono`, `mono-boehm`, whose collector is Unity's, and `csc`, whose language is Unity's C# 9.
+use_mono() {
+  mono_prefix=$(conda_prefix mono 'mono=6.12.0.199') || return
+  export PATH=$mono_prefix/bin:$PATH
+}

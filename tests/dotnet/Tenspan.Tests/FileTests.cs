@@ -13,11 +13,15 @@ public sealed class FileTests : LeakChecked
         Assert.Equal([2, 1, 0, 5, 4, 3], TensorFile.LoadNpy<float>(file.Path).AsSpan());
         Assert.Throws<InvalidCastException>(() => TensorFile.LoadNpy<int>(file.Path));
         NativeTensor<float> mapped = TensorFile.MapNpy<float>(file.Path);
+        Assert.Equal([2, 1, 0, 5, 4, 3], mapped.ToArray());
+        Refuses<InvalidOperationException>("Clone", () => mapped.AsReadOnlySpan());
+#if NET
         Refuses<InvalidOperationException>("Lease", () => mapped.AsReadOnlySpan());
         Refuses<InvalidOperationException>("Lease", () => mapped.AsSpan());
         using TensorLease<float> lease = mapped.Lease();
         mapped.Dispose();
         Assert.Equal([2, 1, 0, 5, 4, 3], lease.ReadOnlySpan);
+#endif
     }
 
     [Fact]

@@ -14,19 +14,6 @@ public sealed class IntegerTotalTests : LeakChecked
     }
 
     [Fact]
-    public void EveryTypeIsExactOrRefused()
-    {
-        CheckAtTheLimits<sbyte>();
-        CheckAtTheLimits<short>();
-        CheckAtTheLimits<int>();
-        CheckAtTheLimits<long>();
-        CheckAtTheLimits<byte>();
-        CheckAtTheLimits<ushort>();
-        CheckAtTheLimits<uint>();
-        CheckAtTheLimits<ulong>();
-    }
-
-    [Fact]
     public void EachTotalAlongAnAxisIsChecked()
     {
         NativeTensor<byte> x = Create<byte>([200, 1, 100, 2], [2, 2]);
@@ -63,6 +50,20 @@ public sealed class IntegerTotalTests : LeakChecked
         Assert.Equal([7, 7, 7, 7], destination.ToArray());
         Assert.Same(destination, MatMul(x, Identity<int>(2), destination));
         Assert.Equal(x.ToArray(), destination.ToArray());
+    }
+
+#if NET
+    [Fact]
+    public void EveryTypeIsExactOrRefused()
+    {
+        CheckAtTheLimits<sbyte>();
+        CheckAtTheLimits<short>();
+        CheckAtTheLimits<int>();
+        CheckAtTheLimits<long>();
+        CheckAtTheLimits<byte>();
+        CheckAtTheLimits<ushort>();
+        CheckAtTheLimits<uint>();
+        CheckAtTheLimits<ulong>();
     }
 
     private static void CheckAtTheLimits<T>() where T : unmanaged, IBinaryInteger<T>, IMinMaxValue<T>
@@ -113,4 +114,5 @@ public sealed class IntegerTotalTests : LeakChecked
             Refuses<OverflowException>(typeof(T).Name, () => total());
         }
     }
+#endif
 }

@@ -26,6 +26,7 @@ public abstract class LeakChecked : IDisposable
     {
         for (int round = 0; round < 2; round++)
         {
+            ClearDeadFrames();
             GC.Collect(GC.MaxGeneration, GCCollectionMode.Forced, blocking: true, compacting: true);
             GC.WaitForPendingFinalizers();
         }
@@ -59,6 +60,14 @@ public abstract class LeakChecked : IDisposable
             if (expected[index].Equals(found[index])) continue;
             Assert.Equal(expected[index], found[index], tolerance * Math.Max(1, Math.Abs(expected[index])));
         }
+    }
+
+    // Mono would take a word that an earlier call left there for a reference.
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    private static void ClearDeadFrames()
+    {
+        Span<byte> frames = stackalloc byte[32 << 10];
+        frames.Clear();
     }
 
     private static long BlocksAfterCollecting()

@@ -119,7 +119,12 @@ public sealed unsafe class LifetimeTests : LeakChecked
             return (nint)pin.Pointer;
         }
 
-        nint first = AddressAfter(tensor => { using (tensor.Lease()) { } });
+        nint first = AddressAfter(tensor =>
+        {
+#if NET
+            using (tensor.Lease()) { }
+#endif
+        });
         Array? kept = null;
         Assert.Equal(0, first % 64);
         Assert.Equal(first, AddressAfter(tensor => TensorMarshal.TryGetArray(tensor, out kept, out _)));
@@ -127,6 +132,7 @@ public sealed unsafe class LifetimeTests : LeakChecked
         GC.KeepAlive(kept);
     }
 
+#if NET
     [Fact]
     public void ForeignMemoryIsLeasedAndReleasedOnce()
     {
@@ -144,6 +150,7 @@ public sealed unsafe class LifetimeTests : LeakChecked
 
         Assert.Equal(1, owner.Releases);
     }
+#endif
 
     [Fact]
     public void ForeignMemoryIsReleasedWhenWrappingFails()
@@ -190,7 +197,7 @@ public sealed unsafe class LifetimeTests : LeakChecked
 
     private sealed class Allocation : IDisposable
     {
-        public int* Data { get; } = (int*)NativeMemory.AllocZeroed(4, sizeof(int));
+        public int* Data { get; } = (int*)NativeMemory.AllocZeroed(4 * sizeof(int));
 
         public int Releases { get; private set; }
 

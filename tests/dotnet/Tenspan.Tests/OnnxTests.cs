@@ -61,13 +61,19 @@ public sealed class OnnxTests : LeakChecked
     {
         using OnnxModel model = OnnxModel.FromBytes(Doubling);
         using OnnxSession session = new(model);
+#if NET
         using CancellationTokenSource source = new();
+        CancellationToken token = source.Token;
+#else
+        // Mono itself makes garbage to register with a token.
+        CancellationToken token = default;
+#endif
         float[] doubled = new float[2];
         Dictionary<string, AnyTensor> inputs = Inputs(1, -2), outputs = new() { ["y"] = NativeTensor.Wrap(doubled, [1, 2]) };
         long BytesOfRuns()
         {
             long before = GC.GetAllocatedBytesForCurrentThread();
-            for (int run = 0; run < 100; run++) session.RunInto(inputs, outputs, run % 2 == 0 ? source.Token : default);
+            for (int run = 0; run < 100; run++) session.RunInto(inputs, outputs, run % 2 == 0 ? token : default);
             return GC.GetAllocatedBytesForCurrentThread() - before;
         }
 

@@ -53,5 +53,7 @@ public sealed class OperatorTests : LeakChecked
     }
 
     private static string Library(string name) =>
-        Path.Combine(Environment.GetEnvironmentVariable("TENSPAN_TEST_LIBRARIES") ?? "", $"{name}.so");
+        Path.Combine(
+            Environment.GetEnvironmentVariable("TENSPAN_TEST_LIBRARIES") ?? "",
+            Environment.OSVersion.Platform == PlatformID.Win32NT ? $"{name}.dll" : $"{name}.so");
 }

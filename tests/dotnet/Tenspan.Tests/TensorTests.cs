@@ -27,14 +27,17 @@ public sealed class TensorTests : LeakChecked
         Check(ushort.MaxValue, ElementType.UInt16);
         Check(uint.MaxValue, ElementType.UInt32);
         Check(ulong.MaxValue, ElementType.UInt64);
+#if NET
         Check(Half.Pi, ElementType.Half);
+#endif
         Check((BrainFloat)3.5f, ElementType.BrainFloat);
-        Check(float.Pi, ElementType.Single);
-        Check(double.Pi, ElementType.Double);
+        Check(MathF.PI, ElementType.Single);
+        Check(Math.PI, ElementType.Double);
         Check(new ComplexSingle(1, -2), ElementType.ComplexSingle);
         Check(new Complex(1, -2), ElementType.Complex);
     }
 
+#if NET
     [Fact]
     public void GenericCodeRunsOnEveryNumber()
     {
@@ -54,6 +57,7 @@ public sealed class TensorTests : LeakChecked
         ];
         Assert.All(checks, check => check());
     }
+#endif
 
     [Fact]
     public void IntegerOperatorsAreThoseOfTheLanguage()
@@ -180,7 +184,9 @@ public sealed class TensorTests : LeakChecked
     public void SpansThatCannotBeHadNameTheRemedy()
     {
         Refuses<InvalidOperationException>("Clone", () => Matrix.Transpose().AsSpan());
+#if NET
         Refuses<InvalidOperationException>("Clone", () => Matrix.Reverse().AsTensorSpan());
+#endif
         Refuses<InvalidOperationException>("AsReadOnlySpan", () => Matrix.AsReadOnly().AsSpan());
         using NativeTensor<byte> huge = Uninitialized<byte>([1L << 31]);
         Refuses<InvalidOperationException>("Slice", () => huge.AsSpan());
@@ -208,7 +214,10 @@ public sealed class TensorTests : LeakChecked
         gone.Dispose();
         Action[] uses =
         [
-            () => _ = gone.Rank, () => _ = gone[0, 0], () => gone.AsSpan(), () => gone.AsMemory(), () => gone.Lease(),
+            () => _ = gone.Rank, () => _ = gone[0, 0], () => gone.AsSpan(), () => gone.AsMemory(),
+#if NET
+            () => gone.Lease(),
+#endif
             () => gone.Pin(), () => gone.Slice(0), () => gone.Alias(), () => gone.Clone(), () => Add(Matrix, gone),
             () => Negate(Matrix, gone), () => Matrix.CopyTo(gone), () => Operators.Call("Neg", [gone]),
         ];

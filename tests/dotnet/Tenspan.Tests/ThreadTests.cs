@@ -65,7 +65,11 @@ public sealed class ThreadTests : LeakChecked
             case 2: return tensor.AsMemory().ToArray().Sum();
             case 3: return tensor[299] * tensor.Length;
             case 4: using (new TensorScope()) return Sum(tensor.Reshape(10, 30).Transpose()).ToScalar();
+#if NET
             default: using (TensorLease<float> lease = tensor.Lease()) return lease.Span.ToArray().Sum();
+#else
+            default: return tensor.ToArray().Sum();
+#endif
         }
     }
 
@@ -79,6 +83,6 @@ public sealed class ThreadTests : LeakChecked
         }
 
         Task.WaitAll(Enumerable.Range(0, Threads).Select(seed => Task.Factory.StartNew(
-            () => Run(seed), CancellationToken.None, TaskCreationOptions.LongRunning, TaskScheduler.Default)));
+            () => Run(seed), CancellationToken.None, TaskCreationOptions.LongRunning, TaskScheduler.Default)).ToArray());
     }
 }

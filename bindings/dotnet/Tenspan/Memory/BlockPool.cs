@@ -106,7 +106,7 @@ internal static class BlockPool
         lock (Gate)
         {
             ShrinkTo(0);
-            WeakLists.SetTarget(strongLists = null);
+            Hold(null);
         }
     }
 
@@ -114,9 +114,16 @@ internal static class BlockPool
     {
         int count = Classify(LargestBlock).SizeClass + NearClasses + 1;
         PooledBlock?[] lists = ManagedHeap.NewOldArray<PooledBlock?>(count);
-        WeakLists.SetTarget(lists);
-        (strongLists, keptBytes) = (HeapLimit.IsSet ? null : lists, 0);
+        Hold(lists);
+        keptBytes = 0;
         return lists;
+    }
+
+    // The weak reference is left alone unless it is needed: Mono finalizes it while other finalizers may still get here.
+    private static void Hold(PooledBlock?[]? lists)
+    {
+        if (HeapLimit.IsSet) WeakLists.SetTarget(lists);
+        else strongLists = lists;
     }
 
     private static bool TryPush(PooledBlock block)

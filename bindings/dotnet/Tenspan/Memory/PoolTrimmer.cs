@@ -19,8 +19,8 @@ internal sealed class PoolTrimmer
 
     ~PoolTrimmer()
     {
-        // Mono would never finish unloading a domain whose finalizer keeps coming back.
-        if (AppDomain.CurrentDomain.IsFinalizingForUnload()) return;
+        // Mono finalizes everything as a domain ends, and must then be able to finish.
+        if (Environment.HasShutdownStarted || AppDomain.CurrentDomain.IsFinalizingForUnload()) return;
         GC.ReRegisterForFinalize(this);
         int count = FullCollections;
         if (Volatile.Read(ref pauses) > 0 || Interlocked.Exchange(ref collectionsSeen, count) == count) return;

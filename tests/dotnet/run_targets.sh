@@ -1,0 +1,49 @@
+#!/usr/bin/env bash
+# usage: run_targets.sh NATIVE_LIBRARY TARGET
+# Runs Tenspan.TargetTests. TARGET is net8, standard (Mono, and then .NET 8) or wine (.NET 10, on a tenspan_c.dll).
+set -euo pipefail
+source "$(dirname "${BASH_SOURCE[0]}")/../../scripts/lib/common.sh"
+for library in build debian dotnet wine; do source "$root/scripts/lib/$library.sh"; done
+
+(($# == 2)) || usage_error "usage: run_targets.sh NATIVE_LIBRARY net8|standard|wine"
+native=$(realpath "$1")
+project=$root/tests/dotnet/Tenspan.TargetTests
+program=Tenspan.TargetTests
+unset TENSPAN_NATIVE_LIBRARY
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cd "$scratch"
+
+# lay_out FRAMEWORK NAME_OF_LIBRARY [OPTION...]: the native library lies beside the program, where each runtime looks.
+lay_out() {
+  quietly dotnet publish "$project" --framework "$1" --output . --disable-build-servers "${@:3}"
+  cp "$native" "$2"
+}
+
+test_net8() {
+  lay_out net8.0 libtenspan_c.so
+  "$(dotnet_8)" "$program.dll"
+}
+
+test_standard() {
+  use_mono
+  lay_out netstandard2.1 libtenspan_c.so
+  mono "$program.dll"
+  mono "$program.dll" ReloadTests
+  mono-boehm "$program.dll" CollectorTests
+  mono-boehm "$program.dll" ReloadTests
+  echo '{"runtimeOptions": {"framework": {"name": "Microsoft.NETCore.App", "version": "8.0.0"}}}' >"$program.runtimeconfig.json"
+  rm -f "$program.deps.json"
+  "$(dotnet_8)" "$program.dll"
+  rm libtenspan_c.so
+  expect 1 'DllNotFoundException: [^:]* beside Tenspan.dll' mono "$program.dll" CarelessScripts >/dev/null
+}
+
+test_wine() {
+  use_wine
+  lay_out net10.0 tenspan_c.dll --runtime win-x64 --self-contained
+  wine "$program.exe"
+}
+
+is_one_of "$2" net8 standard wine || usage_error "unknown target '$2'"
+"test_$2"

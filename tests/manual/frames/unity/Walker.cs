@@ -1,0 +1,4 @@
+using System;
+using Tenspan.Samples;
+
+// sample docs/unity.md 1
