@@ -26,6 +26,7 @@ dotnet_8() {
 
 # Puts on the PATH `mono`, `mono-boehm`, whose collector is Unity's, and `csc`, whose language is Unity's C# 9.
 use_mono() {
-  mono_prefix=$(conda_prefix mono 'mono=6.12.0.199') || return
-  export PATH=$mono_prefix/bin:$PATH
+  local prefix
+  prefix=$(conda_prefix mono 'mono=6.12.0.199') || return
+  export PATH=$prefix/bin:$PATH
 }

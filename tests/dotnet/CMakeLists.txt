@@ -12,4 +12,6 @@ endfunction()
 
 add_dotnet_test(host run_xunit.sh $<TARGET_FILE:tenspan_c> "Needs!=Device")
 add_dotnet_test(simulated_device run_xunit.sh $<TARGET_FILE:tenspan_simulated_c> "Needs=Device")
+add_dotnet_test(net8 run_targets.sh $<TARGET_FILE:tenspan_c> net8)
+add_dotnet_test(netstandard run_targets.sh $<TARGET_FILE:tenspan_c> standard)
 add_dotnet_test(packages use_packages.sh "${PROJECT_BINARY_DIR}" "${TENSPAN_TEST_PEERS}/bin/python")

@@ -4,7 +4,11 @@
 # works outside the checkout, and holds the results against ONNX Runtime's. mono also tries the Unity package.
 set -euo pipefail
 source "$(dirname "${BASH_SOURCE[0]}")/../../scripts/lib/common.sh"
-for library in build debian dotnet peers wine; do source "$root/scripts/lib/$library.sh"; done
+source "$root/scripts/lib/build.sh"
+source "$root/scripts/lib/debian.sh"
+source "$root/scripts/lib/dotnet.sh"
+source "$root/scripts/lib/peers.sh"
+source "$root/scripts/lib/wine.sh"
 
 if (($# != 2)) || ! is_one_of "$2" net10 net8 mono wine; then usage_error "usage: run_policy.sh DIST net10|net8|mono|wine"; fi
 compgen -G "$1/Tenspan.[0-9]*.nupkg" >/dev/null || fail "$1 has no package Tenspan: run scripts/pack"
@@ -46,7 +50,7 @@ play_wine() {
 # compile_for_mono FOLDER_OF_TENSPAN SOURCE...: writes Player.exe there.
 compile_for_mono() {
   quietly csc -langversion:9 -warnaserror "-out:$1/Player.exe" "-reference:$1/Tenspan.dll" \
-    "-reference:$mono_prefix/lib/mono/4.5/Facades/netstandard.dll" "${@:2}"
+    "-reference:$(dirname "$(command -v mono)")/../lib/mono/4.5/Facades/netstandard.dll" "${@:2}"
 }
 
 play_mono() {

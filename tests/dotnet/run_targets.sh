@@ -3,7 +3,10 @@
 # Runs Tenspan.TargetTests. TARGET is net8, standard (Mono, and then .NET 8) or wine (.NET 10, on a tenspan_c.dll).
 set -euo pipefail
 source "$(dirname "${BASH_SOURCE[0]}")/../../scripts/lib/common.sh"
-for library in build debian dotnet wine; do source "$root/scripts/lib/$library.sh"; done
+source "$root/scripts/lib/build.sh"
+source "$root/scripts/lib/debian.sh"
+source "$root/scripts/lib/dotnet.sh"
+source "$root/scripts/lib/wine.sh"
 
 (($# == 2)) || usage_error "usage: run_targets.sh NATIVE_LIBRARY net8|standard|wine"
 native=$(realpath "$1")
@@ -16,7 +19,8 @@ cd "$scratch"
 
 # lay_out FRAMEWORK NAME_OF_LIBRARY [OPTION...]: the native library lies beside the program, where each runtime looks.
 lay_out() {
-  quietly dotnet publish "$project" --framework "$1" --output . --disable-build-servers "${@:3}"
+  quietly dotnet publish "$project" --configuration Release --framework "$1" --output . --disable-build-servers \
+    "${@:3}"
   cp "$native" "$2"
 }
 

@@ -80,6 +80,12 @@ check_analyzers() {
     dotnet build misuse --disable-build-servers "-p:RestoreAdditionalProjectSources=$scratch/dist"
 }
 
+# Each also compiles the usual calls with its target's own version of C#.
+check_older_targets() {
+  "$root/tests/dotnet/run_policy.sh" dist mono
+  "$root/tests/dotnet/run_policy.sh" dist net8
+}
+
 check_samples() {
   local frame
   mkdir samples
@@ -106,5 +112,6 @@ check_lstm_example
 check_decoder_example
 check_consumer
 check_analyzers
+check_older_targets
 check_samples
 check_shared_program
