@@ -32,7 +32,7 @@ void* open(const std::filesystem::path& path) {
   if (file == nullptr) refuse_library(path, last_system_error());
   if (is_cut_short(file.get())) refuse_library(path, "the file is cut short");
   // The system would look for a relative name in folders of its own.
-  void* const handle = open_library(std::filesystem::absolute(path).make_preferred().c_str());
+  void* const handle = open_library(absolute_path(path).c_str());
   if (handle == nullptr) refuse_library(path, library_error());
   return handle;
 }

@@ -64,5 +64,17 @@ TEST_F(OnThisSystem, APathResolvesThoughItsEndIsMissing) {
   EXPECT_EQ(ts::detail::resolved_path(folder.path("inner/../../absent")), home.parent_path() / "absent");
 }
 
+#if TENSPAN_WINDOWS
+TEST_F(OnThisSystem, APathMayNameAServerOrBeInTheLongForm) {
+  EXPECT_EQ(ts::detail::absolute_path(LR"(\\server\share\a\..\b)").native(), LR"(\\server\share\b)");
+  EXPECT_EQ(ts::detail::shortest_form(LR"(\\?\UNC\server\share\b)"), LR"(\\server\share\b)");
+  const filesystem::path long_form = LR"(\\?\)" + ts::detail::absolute_path(path).native();
+  for (const std::int64_t count : {2, 3}) {
+    ts::io::save_npy(long_form, numbered({count}));
+    EXPECT_EQ(ts::io::load_npy(path).size(), count);
+  }
+}
+#endif
+
 }  // namespace
 }  // namespace core_tests

@@ -22,6 +22,14 @@ TEST(Accuracy, Cos) { check_unary<detail::Cos>(TENSPAN_TEST_EXACT(cos)); }
 
 TEST(Accuracy, Tan) { check_unary<detail::Tan>(TENSPAN_TEST_EXACT(tan)); }
 
+TEST(Accuracy, OfComplexFunctionsAtALargeAngle) {
+  constexpr double angle = 1e22, sine = -0.8522008497671888, cosine = 0.5232147853951389;
+  const std::complex<double> turn(0, angle);
+  EXPECT_LT(std::abs(detail::Exp{}(turn)-std::complex(cosine, sine)), 1e-15);
+  EXPECT_LT(std::abs(detail::Cosh{}(turn)-cosine), 1e-15);
+  EXPECT_LT(std::abs(detail::Sin{}(std::complex(angle, 0.0)) - sine), 1e-15);
+}
+
 TEST(Accuracy, Arcsin) {
   check_unary<detail::Arcsin>([](auto x) { return std::asin(x); });
 }

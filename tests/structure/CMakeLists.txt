@@ -40,6 +40,7 @@ endfunction()
 file(GLOB_RECURSE every_header CONFIGURE_DEPENDS RELATIVE "${headers_directory}" "${headers_directory}/*.hpp")
 # These need another library, and its test in tests/peers or tests/mpi includes each of them first.
 list(FILTER every_header EXCLUDE REGEX "^interop/(eigen|mpi|torch|xtensor)")
+list(FILTER every_header EXCLUDE REGEX "^core/system/win")
 set(kernel_headers ${every_header})
 set(plain_headers ${every_header})
 list(FILTER kernel_headers INCLUDE REGEX "^cuda/(fft|kernels|linalg)/")
@@ -75,6 +76,18 @@ file(CONFIGURE OUTPUT public_headers.hpp CONTENT "${text}")
 add_test(NAME structure.beside_windows
   COMMAND ${check} ${warnings} "-I${CMAKE_CURRENT_BINARY_DIR}" "${CMAKE_CURRENT_SOURCE_DIR}/beside_windows.cpp")
 set_tests_properties(structure.beside_windows PROPERTIES LABELS structure)
+
+if(on_linux AND CMAKE_CXX_FLAGS MATCHES "-stdlib=libc[+][+]")
+  # The tables of kernels would take too long.
+  set(sources "")
+  foreach(folder IN ITEMS src/runtime src/runtime/onnx src/runtime/onnx/fusion src/runtime/onnx/rules)
+    file(GLOB files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/${folder}/*.cpp")
+    _tenspan_add_batch(sources ${folder}/all.cpp ${files})
+  endforeach()
+  add_test(NAME structure.apple_integers COMMAND ${check} -include "${CMAKE_CURRENT_SOURCE_DIR}/apple_integers.h"
+    "-I${CMAKE_CURRENT_BINARY_DIR}" "${CMAKE_CURRENT_SOURCE_DIR}/beside_windows.cpp" ${sources})
+  set_tests_properties(structure.apple_integers PROPERTIES LABELS structure)
+endif()
 
 # Clang does not mark the macros of the system's headers as it preprocesses.
 if(on_linux AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)

@@ -54,9 +54,7 @@ TenspanTensorList outputs_of(const TenspanSession* session, const Named& results
 
 /// Says whether a caller's flag, which may be null, has been set.
 struct IsSet {
-  bool operator()() const {
-    return flag != nullptr && std::atomic_ref(*const_cast<std::int32_t*>(flag)).load(std::memory_order_relaxed) != 0;
-  }
+  bool operator()() const { return flag != nullptr && is_raised(*const_cast<std::int32_t*>(flag)); }
 
   const std::int32_t* flag;
 };

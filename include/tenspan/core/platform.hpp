@@ -41,6 +41,7 @@ template <class State>
 template <class Owned>
 void release_at_thread_exit(Owned& owned) noexcept {
 #if TENSPAN_MINGW_GCC
+  keep_code_loaded();
   abi::__cxa_thread_atexit([](void* held) { static_cast<Owned*>(held)->release(); }, &owned, &__dso_handle);
 #else
   struct Hook {

@@ -1,6 +1,6 @@
 #pragma once
 
-// The functions of <cmath> and <complex>, where a platform's need mending.
+// The functions of <cmath> and <complex>, mended where a platform's are wrong.
 
 #include <cmath>
 #include <complex>
@@ -8,8 +8,9 @@
 #include "tenspan/core/config.hpp"
 
 #if TENSPAN_MINGW_GCC
-// MinGW puts x87 instructions in front of these functions of Windows's. They know only 66 bits of pi, so they lose
-// digits near its multiples, and all of them for a large angle. NOLINTBEGIN(bugprone-reserved-identifier)
+// MinGW puts x87 instructions in the place of these functions of Windows. They know only 66 bits of pi, so they lose
+// digits near its multiples, and all of them for a large angle.
+// NOLINTBEGIN(bugprone-reserved-identifier)
 extern "C" double (*__imp_sin)(double);
 extern "C" double (*__imp_cos)(double);
 extern "C" double (*__imp_tan)(double);
@@ -22,17 +23,35 @@ namespace tenspan::detail::c_library {
 using namespace std;  // NOLINT(google-build-using-namespace)
 
 #if TENSPAN_MINGW_GCC
-#define TENSPAN_FROM_WINDOWS(function)                                                       \
-  inline double function(double angle) { return __imp_##function(angle); }                   \
-  inline float function(float angle) { return static_cast<float>(__imp_##function(angle)); } \
-  template <class T>                                                                         \
-  std::complex<T> function(const std::complex<T>& angle) {                                   \
-    return std::function(angle);                                                             \
-  }
-TENSPAN_FROM_WINDOWS(sin)
-TENSPAN_FROM_WINDOWS(cos)
-TENSPAN_FROM_WINDOWS(tan)
-#undef TENSPAN_FROM_WINDOWS
+
+/// The same direction, as an angle that is small enough for the x87.
+template <class T>
+T reduced(T angle) {
+  if (!std::isfinite(angle) || std::abs(angle) < 1024) return angle;
+  return static_cast<T>(std::atan2(__imp_sin(angle), __imp_cos(angle)));
+}
+
+// The first is for a function that repeats along the real axis, and the second along the imaginary one.
+#define TENSPAN_CIRCULAR(name, T)                                        \
+  inline T name(T angle) { return static_cast<T>(__imp_##name(angle)); } \
+  inline complex<T> name(const complex<T>& z) { return std::name(complex<T>(reduced(z.real()), z.imag())); }
+#define TENSPAN_HYPERBOLIC(name, T)           \
+  inline T name(T x) { return std::name(x); } \
+  inline complex<T> name(const complex<T>& z) { return std::name(complex<T>(z.real(), reduced(z.imag()))); }
+#define TENSPAN_MENDED(Kind, name) Kind(name, float) Kind(name, double)
+
+TENSPAN_MENDED(TENSPAN_CIRCULAR, sin)
+TENSPAN_MENDED(TENSPAN_CIRCULAR, cos)
+TENSPAN_MENDED(TENSPAN_CIRCULAR, tan)
+TENSPAN_MENDED(TENSPAN_HYPERBOLIC, exp)
+TENSPAN_MENDED(TENSPAN_HYPERBOLIC, sinh)
+TENSPAN_MENDED(TENSPAN_HYPERBOLIC, cosh)
+TENSPAN_MENDED(TENSPAN_HYPERBOLIC, tanh)
+
+#undef TENSPAN_MENDED
+#undef TENSPAN_HYPERBOLIC
+#undef TENSPAN_CIRCULAR
+
 #endif
 
 }  // namespace tenspan::detail::c_library

@@ -15,7 +15,7 @@ namespace {
 
 /// A folder that cannot be resolved is left out, since a model with no external data needs none.
 Folders folders_of_model(const std::filesystem::path& file) {
-  Folders folders{detail::resolved_path(std::filesystem::absolute(file).parent_path()),
+  Folders folders{detail::resolved_path(detail::absolute_path(file).parent_path()),
                   detail::resolved_path(file).parent_path()};
   std::erase(folders, std::filesystem::path());
   return folders;

@@ -12,7 +12,7 @@ void remember(ts::OperatorContext& context) {
   context.set_output(0, std::exchange(last, context.input(0)));
 }
 
-void raise(ts::OperatorContext& context) {
+void throw_error(ts::OperatorContext& context) {
   const std::string& kind = context.attribute("kind").text();
   if (kind == "shape") throw ts::ShapeError("too wide");
   if (kind == "standard") throw std::logic_error("no sense");
@@ -43,7 +43,7 @@ void count_threads(ts::OperatorContext& context) {
 
 TENSPAN_OPERATOR_LIBRARY(library) {
   library.add("Remember(x) -> earlier", remember);
-  library.add("Raise(; kind: string) -> ()", raise);
+  library.add("Raise(; kind: string) -> ()", throw_error);
   library.add("FlipOwn() -> y", flip_own);
   library.add("GiveAway() -> ()", give_away);
   library.add("Repeat(x) -> y", repeat);

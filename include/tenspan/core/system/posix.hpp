@@ -61,6 +61,9 @@ inline void on_fork(void (*before)(), void (*in_parent)(), void (*in_child)()) {
   pthread_atfork(before, in_parent, in_child);
 }
 
+/// Keeps the library that holds this code from being unloaded under its threads. Here that is left to `-z nodelete`.
+inline void keep_code_loaded() {}
+
 /// The size of one core's level 2 cache, or nothing above 0.
 inline std::int64_t reported_level2_bytes() {
 #if TENSPAN_LINUX && defined(_SC_LEVEL2_CACHE_SIZE)
@@ -127,6 +130,9 @@ inline void* map_file(std::FILE* file, std::size_t bytes) {
 }
 
 inline void unmap_file(void* data, std::size_t bytes) { munmap(data, bytes); }
+
+/// Gives a file another's list of who may use it, where the system keeps that in the place of permissions.
+inline void copy_access_list(const char* /*source*/, const char* /*target*/) {}
 
 /// Gives `source` the name `target`. Whoever has the earlier file of that name open or mapped keeps its bytes.
 inline bool replace_file(const char* source, const char* target) { return std::rename(source, target) == 0; }

@@ -12,7 +12,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstdio>
+#include <memory>
 #include <string>
+#include <string_view>
 #include <system_error>
 #include <thread>
 
@@ -35,6 +37,12 @@ inline void discard_pages(void* /*data*/, std::size_t /*bytes*/) {}
 
 inline void on_fork(void (* /*before*/)(), void (* /*in_parent*/)(), void (* /*in_child*/)()) {}
 
+inline void keep_code_loaded() {
+  static const wchar_t inside_this_module = 0;
+  HINSTANCE__* library = nullptr;
+  win32::GetModuleHandleExW(win32::pin_module | win32::module_by_address, &inside_this_module, &library);
+}
+
 inline std::int64_t reported_level2_bytes() { return level2_bytes_by_cpuid(); }
 
 /// A process that spans groups of 64 cores has no mask.
@@ -47,15 +55,36 @@ inline std::int64_t reported_level2_bytes() { return level2_bytes_by_cpuid(); }
 
 inline bool reports_neon_dot_products() { return false; }
 
-/// Sets `errno` for the call that has just failed, and gives `result`.
-template <class Result>
-Result failed_with(Result result) {
+/// Sets `errno` for the call that has just failed.
+inline void set_errno() {
   const win32::Word code = win32::GetLastError();
   const std::error_condition cause = std::system_category().default_error_condition(static_cast<int>(code));
   errno = cause.category() == std::generic_category() ? cause.value() : EIO;
   if (code == win32::error_file_exists) errno = EEXIST;
   if (code == win32::error_sharing_violation) errno = EBUSY;
+}
+
+template <class Result>
+Result failed_with(Result result) {
+  set_errno();
   return result;
+}
+
+/// Windows opens a long path only in the form that starts with a question mark, and the C library only the other form.
+inline std::wstring shortest_form(std::wstring path) {
+  constexpr std::size_t longest_plain = 240;
+  constexpr std::wstring_view on_server = LR"(\\?\UNC\)";
+  constexpr std::wstring_view on_drive = LR"(\\?\)";
+  if (path.size() > longest_plain) return path;
+  if (path.starts_with(on_server)) return path.replace(0, on_server.size(), LR"(\\)");
+  return path.starts_with(on_drive) ? path.substr(on_drive.size()) : path;
+}
+
+/// The absolute path, or nothing. MinGW's `std::filesystem` would take a server's name for a folder of this drive.
+inline std::wstring full_path(const wchar_t* path) {
+  std::wstring name(win32::longest_path, L'\0');
+  name.resize(win32::GetFullPathNameW(path, win32::longest_path, name.data(), nullptr));
+  return name;
 }
 
 inline win32::Handle handle_of(std::FILE* file) {
@@ -105,19 +134,41 @@ inline void* map_file(std::FILE* file, std::size_t bytes) {
       win32::CreateFileMappingW(handle_of(file), nullptr, win32::read_only_pages, 0, 0, nullptr);
   if (pages == nullptr) return failed_with(nullptr);
   void* const data = win32::MapViewOfFile(pages, win32::read_only_view, 0, 0, bytes);
-  if (data == nullptr) failed_with(nullptr);
+  if (data == nullptr) set_errno();
   win32::CloseHandle(pages);
   return data;
 }
 
 inline void unmap_file(void* data, std::size_t /*bytes*/) { win32::UnmapViewOfFile(data); }
 
-/// A file that is open or mapped cannot be replaced, but it can be renamed, and then deleted when its users are done.
-inline bool replace_file_in_use(const wchar_t* source, const wchar_t* target) {
+inline void copy_access_list(const wchar_t* source, const wchar_t* target) {
+  win32::Word bytes = 0;
+  win32::GetFileSecurityW(source, win32::access_list, nullptr, 0, &bytes);
+  const auto description = std::make_unique<std::byte[]>(bytes);
+  if (bytes > 0 && win32::GetFileSecurityW(source, win32::access_list, description.get(), bytes, &bytes) != 0)
+    win32::SetFileSecurityW(target, win32::access_list, description.get());
+}
+
+/// Replaces a file that is in use in one step, as NTFS can since Windows 10.
+inline bool rename_over(const wchar_t* source, const wchar_t* target) {
+  const auto name = std::make_unique<win32::NewName>();
+  name->flags = win32::rename_replacing | win32::rename_as_posix;
+  name->bytes =
+      static_cast<win32::Word>(full_path(target).copy(name->letters, win32::longest_path - 1) * sizeof(wchar_t));
+  const win32::Handle file = win32::open_shared(source, win32::access_delete, win32::open_existing);
+  if (file == nullptr) return false;
+  const auto bytes = static_cast<win32::Word>(offsetof(win32::NewName, letters) + name->bytes + 2 * sizeof(wchar_t));
+  const bool is_done = win32::set_file_information(file, win32::rename_with_flags, name.get(), bytes);
+  win32::CloseHandle(file);
+  return is_done;
+}
+
+/// Elsewhere it can only be renamed, and then deleted when its users are done. For a moment no file has the name.
+inline bool move_aside_and_rename(const wchar_t* source, const wchar_t* target) {
   const std::wstring aside = std::wstring(source) + L".old";
   if (win32::MoveFileExW(target, aside.c_str(), 0) == 0) return failed_with(false);
   if (win32::MoveFileExW(source, target, win32::move_written_through) == 0) {
-    failed_with(false);
+    set_errno();
     win32::MoveFileExW(aside.c_str(), target, 0);
     return false;
   }
@@ -132,7 +183,8 @@ inline bool replace_file(const wchar_t* source, const wchar_t* target) {
   const win32::Word cause = win32::GetLastError();
   const bool is_in_use = cause == win32::error_access_denied || cause == win32::error_sharing_violation ||
                          cause == win32::error_mapped_file;
-  return is_in_use ? replace_file_in_use(source, target) : failed_with(false);
+  if (!is_in_use) return failed_with(false);
+  return rename_over(source, target) || move_aside_and_rename(source, target);
 }
 
 /// The absolute path of what exists, with its links and junctions followed, or else nothing. MinGW's `std::filesystem`
@@ -140,12 +192,10 @@ inline bool replace_file(const wchar_t* source, const wchar_t* target) {
 inline std::wstring final_path(const wchar_t* path) {
   const win32::Handle file = win32::open_shared(path, 0, win32::open_existing, win32::allow_folder);
   if (file == nullptr) return {};
-  constexpr win32::Word longest = 32768;
-  std::wstring name(longest, L'\0');
-  name.resize(win32::GetFinalPathNameByHandleW(file, name.data(), longest, 0));
+  std::wstring name(win32::longest_path, L'\0');
+  name.resize(win32::GetFinalPathNameByHandleW(file, name.data(), win32::longest_path, 0));
   win32::CloseHandle(file);
-  if (name.starts_with(LR"(\\?\UNC\)")) return name.replace(0, 7, 1, L'\\');
-  return name.erase(0, 4);
+  return shortest_form(name);
 }
 
 inline void* open_library(const wchar_t* path) {

@@ -50,7 +50,8 @@ template <int Bits>
     Reals sums[tile_vectors][2];  // Two, so that a sum does not wait for the one before.
     TENSPAN_UNROLL(4)
     for (auto& pair : sums) pair[0] = pair[1] = 0;
-    for (const float* const end = row + std::min(panel.block, last - row); row != end; row += levels_in_word<Bits>) {
+    for (const float* const end = row + std::min<std::int64_t>(panel.block, last - row); row != end;
+         row += levels_in_word<Bits>) {
       each_level<Bits>(words, [&](int input, int part, Reals level) {
         Reals& sum = sums[part][input / (levels_in_word<Bits> / 2)];
         sum = multiply_add(level, Reals(row[input]), sum);

@@ -93,8 +93,9 @@ class Merger {
       order()[index] = index;
       halves()[index] = index == zero ? both_halves : (index < problem_.first_count ? first_half : second_half);
     }
-    std::sort(order(), order() + problem_.count,
-              [values](std::int64_t one, std::int64_t other) { return values[one] < values[other]; });
+    std::sort(order(), order() + problem_.count, [values](std::int64_t one, std::int64_t other) {
+      return std::pair(values[one], one) < std::pair(values[other], other);
+    });
     kept_count_ = 0;
     if (problem_.is_singular) kept()[kept_count_++] = zero;
     for (std::int64_t rank = 0; rank < problem_.count; ++rank) {

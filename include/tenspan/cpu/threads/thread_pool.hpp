@@ -27,6 +27,7 @@ class Workers {
   /// If not all the threads can start, fewer do the same work.
   [[gnu::cold]] explicit Workers(std::int64_t count)
       : threads_(new (std::nothrow) std::thread[static_cast<std::size_t>(count)]) {
+    keep_code_loaded();
     while (threads_ != nullptr && started_ < count && start(threads_[started_])) ++started_;
   }
 

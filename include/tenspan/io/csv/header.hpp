@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "tenspan/core/scan_number.hpp"
 #include "tenspan/io/csv/names.hpp"
 #include "tenspan/io/csv/sample.hpp"
 

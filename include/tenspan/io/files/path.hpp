@@ -23,17 +23,26 @@ inline std::string file_context(const char* op, const std::filesystem::path& pat
   return std::string(op) + ": " + path_text(path);
 }
 
-/// The absolute path, with every link followed as far as it exists. Empty if it cannot be found out.
+/// Empty if it cannot be found out.
+inline std::filesystem::path absolute_path(const std::filesystem::path& path) {
+#if TENSPAN_WINDOWS
+  return full_path(path.c_str());
+#else
+  std::error_code ignored;
+  return std::filesystem::absolute(path, ignored);
+#endif
+}
+
+/// The same, with every link followed as far as the path exists.
 inline std::filesystem::path resolved_path(const std::filesystem::path& path) {
-  std::error_code error;
-  const std::filesystem::path whole = std::filesystem::absolute(path, error);
-  if (error) return {};
+  const std::filesystem::path whole = absolute_path(path);
 #if TENSPAN_WINDOWS
   const std::filesystem::path existing = final_path(whole.c_str());
   if (!existing.empty()) return existing;
   return whole.has_relative_path() ? resolved_path(whole.parent_path()) / whole.filename() : whole;
 #else
-  return std::filesystem::weakly_canonical(whole, error);
+  std::error_code ignored;
+  return std::filesystem::weakly_canonical(whole, ignored);
 #endif
 }
 

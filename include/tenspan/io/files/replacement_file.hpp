@@ -22,10 +22,12 @@ class ReplacementFile {
     std::error_code ignored;
     const std::filesystem::file_status existing = std::filesystem::status(path, ignored);
     if (exists(existing)) check_replaceable(existing);
-    target_ = follow_links(TENSPAN_WINDOWS != 0 && exists(existing) ? resolved_path(path) : path);
+    target_ = TENSPAN_WINDOWS != 0 && exists(existing) ? resolved_path(path) : follow_links(path);
     if (!target_.has_filename()) refuse("the path has no file name");
     create_temporary();
-    if (exists(existing)) std::filesystem::permissions(temporary_, existing.permissions(), ignored);
+    if (!exists(existing)) return;
+    std::filesystem::permissions(temporary_, existing.permissions(), ignored);
+    copy_access_list(target_.c_str(), temporary_.c_str());
   }
 
   ReplacementFile(const ReplacementFile&) = delete;
@@ -74,7 +76,7 @@ class ReplacementFile {
     if ((existing.permissions() & any_write) == perms::none) refuse("it is read-only");
   }
 
-  /// The file that a link names is the one to replace, even if it does not exist yet.
+  /// The file that a link names is the one to replace, even if it does not exist yet. MinGW cannot read a link.
   [[nodiscard]] std::filesystem::path follow_links(std::filesystem::path path) const {
     constexpr int most_links = 40;
     for (int followed = 0; followed <= most_links; ++followed) {

@@ -36,9 +36,9 @@ struct SignificantDigits {
     const DecimalText text = split_decimal(plain.data() + (negative ? 1 : 0), plain.data() + plain.size());
     digits.append(text.whole).append(text.fraction);
     is_number = !digits.empty() && text.end == plain.data() + plain.size();
-    const std::size_t kept = digits.find_last_not_of('0') + 1;
-    if (kept > 0) exponent = text.exponent + static_cast<std::int64_t>(digits.size() - kept);
-    digits.erase(kept).erase(0, digits.find_first_not_of('0'));
+    digits.erase(0, digits.find_first_not_of('0'));
+    if (digits.empty()) return;
+    for (exponent = text.exponent; digits.back() == '0'; ++exponent) digits.pop_back();
   }
 
   /// How many digits the number has before its point.
@@ -68,10 +68,11 @@ std::optional<ParsedReal<Real>> parse_real(std::string_view word) {
 
 /// The whole number that a word spells exactly, if it does and its magnitude fits in 64 bits.
 inline std::optional<WholeNumber> whole_number_in(std::string_view word) {
-  SignificantDigits written(plain_spelling(word));
+  const SignificantDigits written(plain_spelling(word));
   if (!written.is_number || written.exponent < 0 || written.places() > 20) return {};
-  const std::string& digits = written.digits.insert(0, 1, '0').append(static_cast<std::size_t>(written.exponent), '0');
   WholeNumber number{.negative = written.negative};
+  if (written.digits.empty()) return number;
+  const std::string digits = written.digits + std::string(static_cast<std::size_t>(written.exponent), '0');
   if (std::from_chars(digits.data(), digits.data() + digits.size(), number.magnitude).ec != std::errc()) return {};
   return number;
 }

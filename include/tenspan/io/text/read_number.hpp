@@ -40,7 +40,7 @@ ParsedReal<Real> real_in(const TextReader& text, std::string_view word, const ch
 
 template <class Kind, class T>
 [[noreturn]] void refuse_number(const TextReader& text, std::string_view word, const char* what) {
-  real_in<double>(text, word, what);
+  if (!parse_real<double>(word)) text.refuse_word(what);
   text.refuse<Kind>("{} cannot hold {}{}", dtype_of<T>, excerpt(word, 40), wider_type_hint<T>(word));
 }
 

@@ -115,7 +115,8 @@ class EigenSearch {
   [[nodiscard]] linalg::EigenResult<real_t<T>, T> ascending() const {
     std::vector<std::int64_t> order(values_.size());
     std::iota(order.begin(), order.end(), 0);
-    std::sort(order.begin(), order.end(), [&](std::int64_t a, std::int64_t b) { return values_[a] < values_[b]; });
+    std::sort(order.begin(), order.end(),
+              [&](std::int64_t a, std::int64_t b) { return std::pair(values_[a], a) < std::pair(values_[b], b); });
     const auto values = allocate_tensor<real_t<T>, Host>(problem_.op, locked(), default_device);
     const auto vectors = allocate_tensor<T, Host>(problem_.op, {problem_.size, locked()}, default_device);
     for (std::int64_t place = 0; place < locked(); ++place) {

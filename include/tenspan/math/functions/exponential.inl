@@ -176,7 +176,7 @@ struct Tanh : OnFloats, Staged {
     if constexpr (is_device_complex<V>) {
       return complex_tanh(x);
     } else if constexpr (Complex<V>) {
-      return std::tanh(x);
+      return c_library::tanh(x);
     } else {
       return finish(start(x));
     }

@@ -129,7 +129,15 @@ template <Scalar V>
 TENSPAN_ANYWHERE constexpr V multiply_add(V a, V b, V c) {
 #if TENSPAN_FMA
   if constexpr (std::floating_point<V>) {
+#if TENSPAN_MINGW_GCC && TENSPAN_GNU
+    // Unoptimised, `std::fma` would call MinGW's function, which rounds twice.
+    if (!__builtin_is_constant_evaluated()) {
+      if constexpr (std::same_as<V, float>) return __builtin_fmaf(a, b, c);
+      if constexpr (std::same_as<V, double>) return __builtin_fma(a, b, c);
+    }
+#else
     if (!__builtin_is_constant_evaluated()) return std::fma(a, b, c);
+#endif
   }
 #endif
   return plus(times(a, b), c);

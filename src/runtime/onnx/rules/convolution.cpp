@@ -44,9 +44,9 @@ Value transposed_convolution(Lowering& node) {
   Shape extra = node.per_axis("output_padding", rank, 0);
   const bool is_stated = node.has("output_shape");
   const Shape stated =
-      is_stated
-          ? node.per_axis("output_shape", std::max(rank, std::ssize(node.attribute("output_shape").integers())), 0)
-          : Shape();
+      is_stated ? node.per_axis("output_shape",
+                                std::max<std::int64_t>(rank, std::ssize(node.attribute("output_shape").integers())), 0)
+                : Shape();
   for (std::int64_t axis = 0; axis < rank && (is_stated || node.text("auto_pad").starts_with("SAME")); ++axis) {
     const std::int64_t reach = checked_multiply("stride", node[0].extent(2 + axis), window.stride[axis]);
     const std::int64_t total =

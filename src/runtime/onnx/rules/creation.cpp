@@ -81,7 +81,7 @@ std::vector<std::int64_t> grams_in_row(const Lowering& node, const std::vector<s
                                        const std::map<std::vector<std::int64_t>, std::int64_t>& columns) {
   const std::int64_t count = std::ssize(tokens);
   const std::int64_t longest =
-      std::min(node.integer("max_gram_length"), std::ssize(node.attribute("ngram_counts").integers()));
+      std::min<std::int64_t>(node.integer("max_gram_length"), std::ssize(node.attribute("ngram_counts").integers()));
   std::vector<std::int64_t> hits, gram;
   for (std::int64_t skip = 0; skip <= std::min(node.integer("max_skip_count"), count); ++skip) {
     const std::int64_t shortest = std::max<std::int64_t>(node.integer("min_gram_length"), skip > 0 ? 2 : 1);
