@@ -33,9 +33,11 @@ test_standard() {
   use_mono
   lay_out netstandard2.1 libtenspan_c.so
   mono "$program.dll"
-  mono "$program.dll" ReloadTests
   mono-boehm "$program.dll" CollectorTests
-  mono-boehm "$program.dll" ReloadTests
+  # A fault in the end of a domain, or of the process, shows as a hang.
+  timeout 120 mono "$program.dll" ReloadTests
+  timeout 120 mono-boehm "$program.dll" ReloadTests
+  timeout 120 mono "$program.dll" CarelessScripts
   echo '{"runtimeOptions": {"framework": {"name": "Microsoft.NETCore.App", "version": "8.0.0"}}}' >"$program.runtimeconfig.json"
   rm -f "$program.deps.json"
   "$(dotnet_8)" "$program.dll"

@@ -49,6 +49,8 @@ public sealed class CarelessScripts
         OnnxSession session = new(OnnxModel.FromBytes(OnnxTests.Doubling));
         Dictionary<string, AnyTensor> inputs = OnnxTests.Inputs(1, 2);
         Kept.AddRange([large, product, session, inputs, session.Run(inputs)]);
+        // The library's own threads allocate for these, and so enter the domain.
+        Kept.Add(LinearAlgebra.Svd(new TensorRandom(1).Normal<float>([16, 100, 100])));
         Assert.Equal(400, product.AsSpan()[^1]);
     }
 }

@@ -30,10 +30,21 @@ internal static unsafe class NativeLoader
 
         Allocator hooks = new() { Allocate = Callbacks.Allocate, Release = Callbacks.Release };
         if (tenspan_set_allocator(&hooks) != Status.Ok) throw new InsufficientMemoryException();
-        // Unity's editor unloads this code whenever it reloads scripts, but keeps the native library. The blocks in use
-        // go back through the finalizers, which the domain runs after this event and before its code goes.
-        AppDomain.CurrentDomain.DomainUnload += static (_, _) => tenspan_set_allocator(null);
+        AppDomain.CurrentDomain.DomainUnload += static (_, _) => Withdraw();
+        AppDomain.CurrentDomain.ProcessExit += static (_, _) => EndThreads(laterCount: 1);
     }
+
+    // Unity's editor unloads this code whenever it reloads scripts, but keeps the native library. The blocks in use go
+    // back through the finalizers, which the domain runs after this and before its code goes.
+    private static void Withdraw()
+    {
+        _ = tenspan_set_allocator(null);
+        if (Native.tenspan_thread_count(out long count) == Status.Ok) EndThreads(count);
+    }
+
+    // As a domain or the process ends, Mono would wait without end for those of the library's threads that have called
+    // back. Setting their number ends them, and new ones start only with new work.
+    private static void EndThreads(long laterCount) => _ = Native.tenspan_set_thread_count(laterCount);
 
     private static int ApiVersion()
     {
