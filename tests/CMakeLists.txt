@@ -118,7 +118,12 @@ function(add_openmp_to_its_test)
   if(OpenMP_CXX_FOUND)
     set_source_files_properties(cpu/thread_openmp_test.cpp PROPERTIES
       COMPILE_FLAGS "${OpenMP_CXX_FLAGS}" SKIP_PRECOMPILE_HEADERS ON)
-    target_link_libraries(tenspan_cpu_tests PRIVATE ${OpenMP_CXX_LIBRARIES})
+    # For MinGW the flag finds the static library, and CMake the DLL.
+    if(MINGW)
+      target_link_options(tenspan_cpu_tests PRIVATE ${OpenMP_CXX_FLAGS})
+    else()
+      target_link_libraries(tenspan_cpu_tests PRIVATE ${OpenMP_CXX_LIBRARIES})
+    endif()
   endif()
 endfunction()
 

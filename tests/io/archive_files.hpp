@@ -65,7 +65,13 @@ inline std::string from_hex(std::string_view digits) {
   return bytes;
 }
 
+/// Windows tells only by refusing to shorten the file, which this otherwise does.
 inline bool is_mapped(const std::string& path) {
+  if (TENSPAN_WINDOWS) {
+    std::error_code error;
+    std::filesystem::resize_file(path, 0, error);
+    return static_cast<bool>(error);
+  }
   std::ifstream maps("/proc/self/maps");
   return std::string(std::istreambuf_iterator<char>(maps), {}).find(path) != std::string::npos;
 }

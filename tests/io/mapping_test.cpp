@@ -8,7 +8,8 @@ using ts::io::map_npy, ts::io::save_npy;
 class Mapping : public NpyFiles {};
 
 TEST_F(Mapping, LivesAsLongAsItsLastView) {
-  if (!std::filesystem::exists("/proc/self/maps")) GTEST_SKIP() << "this system does not list its mappings";
+  if (!TENSPAN_WINDOWS && !std::filesystem::exists("/proc/self/maps"))
+    GTEST_SKIP() << "this system does not list its mappings";
   ts::io::save_safetensors(path, {{"a", numbered({4, 3})}, {"b", numbered({2})}});
   auto row = ts::io::SafetensorsFile(path).map<std::int64_t>("a").slice(2);
   EXPECT_EQ(elements(row), (Integers{6, 7, 8}));

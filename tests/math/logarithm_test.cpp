@@ -21,9 +21,7 @@ TEST(Accuracy, Log1p) {
   check_unary<detail::Log1p>([](auto x) { return std::log1p(x); });
 }
 
-TEST(Accuracy, Power) {
-  check_binary<detail::Power>([](auto x, auto y) { return std::pow(x, y); });
-}
+TEST(Accuracy, Power) { check_binary<detail::Power>(TENSPAN_TEST_EXACT(pow)); }
 
 TEST(Logarithm, OfAPowerOfTwoIsWhole) {
   for (int power = -149; power < 128; ++power) ASSERT_EQ(detail::Log2{}(std::ldexp(1.0F, power)), power);

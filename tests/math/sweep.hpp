@@ -19,6 +19,14 @@
 #include "tenspan/math/domain.hpp"
 #include "tenspan/math/simd.hpp"
 
+// A reference for one of the functions that MinGW gets wrong.
+#if TENSPAN_MINGW_GCC
+#include <quadmath.h>
+#define TENSPAN_TEST_EXACT(name) [](auto x, auto... rest) { return static_cast<decltype(x)>(name##q(x, rest...)); }
+#else
+#define TENSPAN_TEST_EXACT(name) [](auto... arguments) { return std::name(arguments...); }
+#endif
+
 namespace math_tests {
 
 namespace detail = tenspan::detail;

@@ -2,19 +2,8 @@
 
 #include "math/sweep.hpp"
 
-#if TENSPAN_MINGW_GCC
-#include <quadmath.h>
-#endif
-
 namespace math_tests {
 namespace {
-
-// MinGW's own are wrong for a large angle.
-#if TENSPAN_MINGW_GCC
-#define TENSPAN_TEST_EXACT(function) [](auto x) { return static_cast<decltype(x)>(function##q(x)); }
-#else
-#define TENSPAN_TEST_EXACT(function) [](auto x) { return std::function(x); }
-#endif
 
 TEST(Accuracy, Sin) { check_unary<detail::Sin>(TENSPAN_TEST_EXACT(sin)); }
 
@@ -34,9 +23,7 @@ TEST(Accuracy, Arcsin) {
   check_unary<detail::Arcsin>([](auto x) { return std::asin(x); });
 }
 
-TEST(Accuracy, Arccos) {
-  check_unary<detail::Arccos>([](auto x) { return std::acos(x); });
-}
+TEST(Accuracy, Arccos) { check_unary<detail::Arccos>(TENSPAN_TEST_EXACT(acos)); }
 
 TEST(Accuracy, Arctan) {
   check_unary<detail::Arctan>([](auto x) { return std::atan(x); });
@@ -54,9 +41,7 @@ TEST(Accuracy, Arcsinh) {
   check_unary<detail::Arcsinh>([](auto x) { return std::asinh(x); });
 }
 
-TEST(Accuracy, Arccosh) {
-  check_unary<detail::Arccosh>([](auto x) { return std::acosh(x); });
-}
+TEST(Accuracy, Arccosh) { check_unary<detail::Arccosh>(TENSPAN_TEST_EXACT(acosh)); }
 
 TEST(Accuracy, Arctanh) {
   check_unary<detail::Arctanh>([](auto x) { return std::atanh(x); });

@@ -15,12 +15,6 @@
 #include "tenspan/core/system/posix.hpp"
 #endif
 
-#if TENSPAN_MINGW_GCC
-#include <cxxabi.h>
-
-extern "C" void* __dso_handle;  // NOLINT(bugprone-reserved-identifier)
-#endif
-
 namespace tenspan::detail {
 
 /// The process's one `State`, which has a `mutex`. It is never destroyed, so tensors may outlive `main`, and its
@@ -41,8 +35,13 @@ template <class State>
 template <class Owned>
 void release_at_thread_exit(Owned& owned) noexcept {
 #if TENSPAN_MINGW_GCC
-  keep_code_loaded();
-  abi::__cxa_thread_atexit([](void* held) { static_cast<Owned*>(held)->release(); }, &owned, &__dso_handle);
+  static const __gthread_key_t key = [] {
+    keep_code_loaded();
+    __gthread_key_t made{};
+    __gthread_key_create(&made, [](void* held) { static_cast<Owned*>(held)->release(); });
+    return made;
+  }();
+  __gthread_setspecific(key, &owned);
 #else
   struct Hook {
     ~Hook() { held.release(); }

@@ -9,11 +9,12 @@
 
 #if TENSPAN_MINGW_GCC
 // MinGW puts x87 instructions in the place of these functions of Windows. They know only 66 bits of pi, so they lose
-// digits near its multiples, and all of them for a large angle.
+// digits near its multiples, and all of them for a large angle. A whole power loses digits to repeated squaring.
 // NOLINTBEGIN(bugprone-reserved-identifier)
 extern "C" double (*__imp_sin)(double);
 extern "C" double (*__imp_cos)(double);
 extern "C" double (*__imp_tan)(double);
+extern "C" double (*__imp_pow)(double, double);
 // NOLINTEND(bugprone-reserved-identifier)
 #endif
 
@@ -46,11 +47,20 @@ TENSPAN_MENDED(TENSPAN_CIRCULAR, tan)
 TENSPAN_MENDED(TENSPAN_HYPERBOLIC, exp)
 TENSPAN_MENDED(TENSPAN_HYPERBOLIC, sinh)
 TENSPAN_MENDED(TENSPAN_HYPERBOLIC, cosh)
-TENSPAN_MENDED(TENSPAN_HYPERBOLIC, tanh)
 
 #undef TENSPAN_MENDED
 #undef TENSPAN_HYPERBOLIC
 #undef TENSPAN_CIRCULAR
+
+inline double pow(double base, double exponent) { return __imp_pow(base, exponent); }
+inline float pow(float base, float exponent) { return static_cast<float>(__imp_pow(base, exponent)); }
+
+/// MinGW's cancels just above 1.
+inline double acosh(double x) {
+  const double excess = x - 1;
+  return excess > 0 && excess < 1 ? std::log1p(excess + std::sqrt(excess * (excess + 2))) : std::acosh(x);
+}
+inline float acosh(float x) { return static_cast<float>(acosh(double{x})); }
 
 #endif
 

@@ -131,8 +131,10 @@ inline void* map_file(std::FILE* file, std::size_t bytes) {
 
 inline void unmap_file(void* data, std::size_t bytes) { munmap(data, bytes); }
 
-/// Gives a file another's list of who may use it, where the system keeps that in the place of permissions.
-inline void copy_access_list(const char* /*source*/, const char* /*target*/) {}
+/// Who may use a file, where the system keeps such a list in the place of permissions.
+inline std::string access_list_of(const char* /*path*/) { return {}; }
+
+inline void set_access_list(const char* /*path*/, const std::string& /*list*/) {}
 
 /// Gives `source` the name `target`. Whoever has the earlier file of that name open or mapped keeps its bytes.
 inline bool replace_file(const char* source, const char* target) { return std::rename(source, target) == 0; }

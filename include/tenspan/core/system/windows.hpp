@@ -141,12 +141,16 @@ inline void* map_file(std::FILE* file, std::size_t bytes) {
 
 inline void unmap_file(void* data, std::size_t /*bytes*/) { win32::UnmapViewOfFile(data); }
 
-inline void copy_access_list(const wchar_t* source, const wchar_t* target) {
+inline std::string access_list_of(const wchar_t* path) {
   win32::Word bytes = 0;
-  win32::GetFileSecurityW(source, win32::access_list, nullptr, 0, &bytes);
-  const auto description = std::make_unique<std::byte[]>(bytes);
-  if (bytes > 0 && win32::GetFileSecurityW(source, win32::access_list, description.get(), bytes, &bytes) != 0)
-    win32::SetFileSecurityW(target, win32::access_list, description.get());
+  win32::GetFileSecurityW(path, win32::access_list, nullptr, 0, &bytes);
+  std::string list(bytes, '\0');
+  if (bytes > 0 && win32::GetFileSecurityW(path, win32::access_list, list.data(), bytes, &bytes) == 0) list.clear();
+  return list;
+}
+
+inline void set_access_list(const wchar_t* path, const std::string& list) {
+  if (!list.empty()) win32::SetFileSecurityW(path, win32::access_list, const_cast<char*>(list.data()));
 }
 
 /// Replaces a file that is in use in one step, as NTFS can since Windows 10.
@@ -190,9 +194,9 @@ inline bool replace_file(const wchar_t* source, const wchar_t* target) {
 /// The absolute path of what exists, with its links and junctions followed, or else nothing. MinGW's `std::filesystem`
 /// knows of neither.
 inline std::wstring final_path(const wchar_t* path) {
+  std::wstring name(win32::longest_path, L'\0');
   const win32::Handle file = win32::open_shared(path, 0, win32::open_existing, win32::allow_folder);
   if (file == nullptr) return {};
-  std::wstring name(win32::longest_path, L'\0');
   name.resize(win32::GetFinalPathNameByHandleW(file, name.data(), win32::longest_path, 0));
   win32::CloseHandle(file);
   return shortest_form(name);

@@ -24,10 +24,11 @@ class ReplacementFile {
     if (exists(existing)) check_replaceable(existing);
     target_ = TENSPAN_WINDOWS != 0 && exists(existing) ? resolved_path(path) : follow_links(path);
     if (!target_.has_filename()) refuse("the path has no file name");
+    const std::string access_list = access_list_of(target_.c_str());
+    // Nothing may throw after this, or the temporary file would stay.
     create_temporary();
-    if (!exists(existing)) return;
-    std::filesystem::permissions(temporary_, existing.permissions(), ignored);
-    copy_access_list(target_.c_str(), temporary_.c_str());
+    if (exists(existing)) std::filesystem::permissions(temporary_, existing.permissions(), ignored);
+    set_access_list(temporary_.c_str(), access_list);
   }
 
   ReplacementFile(const ReplacementFile&) = delete;

@@ -158,12 +158,16 @@ struct Halfway {
   V second;
 };
 
-/// Kahan's formula. A device's own cancels next to the poles, and overflows far from them.
+/// A device's own cancels next to the poles, and overflows far from them. So does MinGW's.
+template <class V>
+inline constexpr bool needs_own_tanh = is_device_complex<V> || (Complex<V> && TENSPAN_MINGW_GCC != 0);
+
+/// Kahan's formula.
 template <Complex V>
 TENSPAN_HOST_DEVICE V complex_tanh(V z) {
   using T = real_t<V>;
   if (magnitude(z.real()) > ExponentialConstants<T>::negligible) return {std::copysign(T(1), z.real()), T(0)};
-  const T tangent = std::tan(z.imag());
+  const T tangent = c_library::tan(z.imag());
   const T sine = std::sinh(z.real());
   const T scaled = (1 + tangent * tangent) * sine;
   const T divisor = 1 + scaled * sine;
@@ -173,10 +177,10 @@ TENSPAN_HOST_DEVICE V complex_tanh(V z) {
 /// The addition formula on x = k ln 2 / 2 + s, whose first term has the tanh (2^k - 1) / (2^k + 1).
 struct Tanh : OnFloats, Staged {
   TENSPAN_CALL(V, V x) {
-    if constexpr (is_device_complex<V>) {
+    if constexpr (needs_own_tanh<V>) {
       return complex_tanh(x);
     } else if constexpr (Complex<V>) {
-      return c_library::tanh(x);
+      return std::tanh(x);
     } else {
       return finish(start(x));
     }

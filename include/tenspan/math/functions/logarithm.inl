@@ -120,7 +120,7 @@ struct Power : OnNumbers {
       if (exponent == V(0)) return V(1);
       TENSPAN_RETURN_STANDARD(pow, base, exponent);
     } else {
-      return std::pow(base, exponent);
+      return c_library::pow(base, exponent);
     }
   }
 

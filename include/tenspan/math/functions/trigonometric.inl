@@ -109,7 +109,7 @@ struct Tan : RealTan {
 
   /// tan(z) = -i tanh(iz).
   template <template <class> class Number, class T>
-    requires is_device_complex<Number<T>>
+    requires needs_own_tanh<Number<T>>
   TENSPAN_HOST_DEVICE Number<T> operator()(Number<T> z) const {
     const Number<T> turned = complex_tanh(Number<T>(-z.imag(), z.real()));
     return {turned.imag(), -turned.real()};
