@@ -30,3 +30,7 @@ use_mono() {
   prefix=$(conda_prefix mono 'mono=6.12.0.199') || return
   export PATH=$prefix/bin:$PATH
 }
+
+# dotnet_under_wine PROGRAM [ARGUMENT...], after use_wine. With its double mapping of code, .NET 10 crashes under Wine 8
+# in programs that use many threads.
+dotnet_under_wine() { DOTNET_EnableWriteXorExecute=0 wine "$@"; }

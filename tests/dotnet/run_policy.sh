@@ -44,7 +44,7 @@ play_wine() {
   use_wine
   publish net10.0 --runtime win-x64 --self-contained
   [[ -f player/tenspan_c.dll ]] || fail "the package has no library for win-x64: run scripts/pack --all"
-  wine player/Player.exe "$@"
+  dotnet_under_wine player/Player.exe "$@"
 }
 
 # compile_for_mono FOLDER_OF_TENSPAN SOURCE...: writes Player.exe there.

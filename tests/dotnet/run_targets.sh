@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # usage: run_targets.sh NATIVE_LIBRARY TARGET
 # Runs Tenspan.TargetTests. TARGET is net8, standard (Mono, and then .NET 8) or wine (.NET 10, on a tenspan_c.dll).
+# TENSPAN_TEST_LIBRARIES names the folder of the operator libraries, built for the same system.
 set -euo pipefail
 source "$(dirname "${BASH_SOURCE[0]}")/../../scripts/lib/common.sh"
 source "$root/scripts/lib/build.sh"
@@ -48,7 +49,8 @@ test_standard() {
 test_wine() {
   use_wine
   lay_out net10.0 tenspan_c.dll --runtime win-x64 --self-contained
-  wine "$program.exe"
+  # Wine may end with the status 0 after a crash.
+  expect 0 ' passed, 0 failed' dotnet_under_wine "$program.exe"
 }
 
 is_one_of "$2" net8 standard wine || usage_error "unknown target '$2'"

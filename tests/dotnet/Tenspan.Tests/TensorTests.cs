@@ -140,7 +140,7 @@ public sealed class TensorTests : LeakChecked
     [Fact]
     public void ItPrintsItsElements()
     {
-        Assert.Equal("Dense Int32 [2, 3] on cpu\n[[1, 2, 3],\n [4, 5, 6]]", Matrix.ToString());
+        Assert.Equal(string.Join(Environment.NewLine, "Dense Int32 [2, 3] on cpu", "[[1, 2, 3],", " [4, 5, 6]]"), Matrix.ToString());
         Assert.EndsWith("[0, 1, 2, ..., 997, 998, 999]", Range(0, 1000).ToString(), StringComparison.Ordinal);
     }
 
