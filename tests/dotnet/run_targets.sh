@@ -30,6 +30,16 @@ test_net8() {
   "$(dotnet_8)" "$program.dll"
 }
 
+# What was built on the oldest assembly must run on the one that a newer program gets.
+run_on_latest_target() {
+  local tests
+  mkdir latest
+  cp ./*.* latest
+  quietly dotnet publish "$root/bindings/dotnet/Tenspan" --framework net10.0 --output latest --disable-build-servers
+  sed -i s/8.0.0/10.0.0/ "latest/$program.runtimeconfig.json"
+  for tests in TensorTests TrainingTests; do dotnet "latest/$program.dll" "$tests"; done
+}
+
 test_standard() {
   use_mono
   lay_out netstandard2.1 libtenspan_c.so
@@ -42,6 +52,7 @@ test_standard() {
   echo '{"runtimeOptions": {"framework": {"name": "Microsoft.NETCore.App", "version": "8.0.0"}}}' >"$program.runtimeconfig.json"
   rm -f "$program.deps.json"
   "$(dotnet_8)" "$program.dll"
+  run_on_latest_target
   rm libtenspan_c.so
   expect 1 'DllNotFoundException: [^:]* beside Tenspan.dll' mono "$program.dll" CarelessScripts >/dev/null
 }

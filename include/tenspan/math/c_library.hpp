@@ -23,6 +23,12 @@ namespace tenspan::detail::c_library {
 // A qualified name is sought there only if it is not found here.
 using namespace std;  // NOLINT(google-build-using-namespace)
 
+#if defined(__GLIBCXX__) && defined(__GLIBC__)
+inline constexpr bool has_sound_complex_tanh = true;
+#else
+inline constexpr bool has_sound_complex_tanh = false;
+#endif
+
 #if TENSPAN_MINGW_GCC
 
 /// The same direction, as an angle that is small enough for the x87.

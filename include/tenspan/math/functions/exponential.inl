@@ -158,9 +158,9 @@ struct Halfway {
   V second;
 };
 
-/// A device's own cancels next to the poles, and overflows far from them. So does MinGW's.
+/// A device's own cancels next to the poles, and overflows far from them. So do MinGW's and libc++'s.
 template <class V>
-inline constexpr bool needs_own_tanh = is_device_complex<V> || (Complex<V> && TENSPAN_MINGW_GCC != 0);
+inline constexpr bool needs_own_tanh = is_device_complex<V> || (Complex<V> && !c_library::has_sound_complex_tanh);
 
 /// Kahan's formula.
 template <Complex V>
