@@ -48,8 +48,9 @@ step_python() {
 step_dotnet_format() {
   use_dotnet
   quietly dotnet build bindings/dotnet --configuration Release --disable-build-servers
-  dotnet format bindings/dotnet --verify-no-changes --no-restore
-  dotnet format whitespace --folder --verify-no-changes --include examples/dotnet examples/dotnet_{decoder,lstm} tests/dotnet/Consumer
+  TENSPAN_ONLY_NET10=true dotnet format bindings/dotnet --verify-no-changes --no-restore
+  dotnet format whitespace --folder --verify-no-changes --include examples/dotnet examples/dotnet_{decoder,lstm} \
+    bindings/unity bindings/dotnet/Tenspan/Targets tests/dotnet
 }
 
 configure_for_tidy() {
