@@ -24,6 +24,8 @@ fill_unity_package() {
     --disable-build-servers || return
   cp "$root"/build/dotnet/bin/Tenspan/release_netstandard2.1/Tenspan.{dll,xml} "$2/Plugins" || return
   cp "$root/docs/unity.md" "$2/README.md" || return
+  # Unity imports nothing from a folder whose name ends in a tilde.
+  install -D --mode 644 "$root/docs/dotnet.md" "$2/Documentation~/dotnet.md" || return
   [[ ! -f $1/THIRD-PARTY-NOTICES.txt ]] || cp "$1/THIRD-PARTY-NOTICES.txt" "$2"
   for library in linux-x64/libtenspan_c.so win-x64/tenspan_c.dll; do
     if [[ -f $1/$library ]]; then cp "$1/$library" "$2/Plugins/$library"; else rm -r "$2/Plugins/${library%/*}"; fi

@@ -35,12 +35,15 @@ internal sealed class ImportGenerator : IIncrementalGenerator
     private static string Function(IMethodSymbol method)
     {
         Argument[] arguments = [.. method.Parameters.Select(Argument.For)];
+        // The others only release or look, as finalizers must until the end.
+        bool canFail = method.ReturnType.Name == "Status";
         string Joined(string separator, Func<Argument, string> part) => string.Join(separator, arguments.Select(part));
 
         return $$"""
             public static partial {{method.ReturnType}} {{method.Name}}({{Joined(", ", one => one.Declaration)}})
             {
                 NativeLoader.Prepare();
+                using NativeCall callUnderWay = NativeCall.Begin(isWork: {{(canFail ? "true" : "false")}});
                 {{Joined(" ", one => one.Initialization)}}
                 {{Joined(" ", one => one.Holder)}}
                 {{(method.ReturnsVoid ? "" : "return ")}}raw_{{method.Name}}({{Joined(", ", one => one.Value)}});

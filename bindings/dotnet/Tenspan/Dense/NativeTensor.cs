@@ -82,11 +82,13 @@ public static partial class NativeTensor
         return device.Place(attributes);
     }
 
-    private static NativeTensor<T> Stepped<T>(
-        T start, T end, T step, TensorDevice device, Func<T, AttributeValue> widen)
+    /// <summary>
+    /// The numbers from <paramref name="start"/> by steps, up to and never at <paramref name="end"/>.
+    /// </summary>
+    public static NativeTensor<T> Range<T>(T start, T end, T step, TensorDevice device = default)
         where T : unmanaged, IComparable<T>
     {
-        OperatorAttributes attributes = new() { ["start"] = widen(start), ["limit"] = widen(end), ["delta"] = widen(step) };
+        OperatorAttributes attributes = new() { ["start"] = AsAttribute(start), ["limit"] = AsAttribute(end), ["delta"] = AsAttribute(step) };
         NativeTensor<T> all = Make<T>("Range", attributes, device);
         if (all.Length == 0 || ElementTypes.Of<T>().IsExact()) return all;
         // Rounding can bring the last one to the end.
@@ -94,6 +96,23 @@ public static partial class NativeTensor
         int order = last.ToScalar().CompareTo(end);
         if (step.CompareTo(default) > 0 ? order < 0 : order > 0) return all;
         using (all) return all.Slice(..^1);
+    }
+
+    /// <summary>The same, by steps of 1.</summary>
+    public static NativeTensor<T> Range<T>(T start, T end, TensorDevice device = default)
+        where T : unmanaged, IComparable<T>
+    {
+        using NativeTensor<T> one = Ones<T>([]);
+        return Range(start, end, one.ToScalar(), device);
+    }
+
+    private static AttributeValue AsAttribute<T>(T number) where T : unmanaged
+    {
+        if (number is IConvertible plain)
+            return ElementTypes.Of<T>().IsExact() ? (AttributeValue)plain.ToInt64(null) : plain.ToDouble(null);
+        using NativeTensor<T> narrow = Scalar(number);
+        using NativeTensor<double> wide = narrow.ConvertTo<double>();
+        return wide.ToScalar();
     }
 
     private static NativeTensor<T> Make<T>(string name, OperatorAttributes attributes, TensorDevice device)

@@ -152,7 +152,9 @@ namespace Tenspan.Samples
                 else discreteActions = Bind<long>(outputs, discrete, branches.Length);
             }
 
-            if (outputs.Count == 0) throw new ArgumentException($"The policy gives neither '{continuous}' nor '{discrete}'.");
+            if (outputs.Count > 0) return;
+            string remedy = prefix.Length > 0 ? " It was exported with no deterministic outputs, so do not ask for them." : "";
+            throw new ArgumentException($"The policy gives neither '{continuous}' nor '{discrete}'.{remedy}");
         }
 
         /// <summary>Makes an array with a row for each agent, which the model then knows by that name.</summary>

@@ -25,6 +25,18 @@ public sealed class ReloadTests
         }
     }
 
+    [Fact]
+    public void AReloadWaitsForWorkOnOtherThreads()
+    {
+        for (int reload = 0; reload < 5; reload++)
+        {
+            AppDomain domain = AppDomain.CreateDomain("Scripts");
+            Assert.Equal(0, domain.ExecuteAssembly(typeof(ReloadTests).Assembly.Location, [nameof(BusyScripts)]));
+            AppDomain.Unload(domain);
+            Assert.Equal(0, tenspan_live_blocks());
+        }
+    }
+
     [DllImport("tenspan_c")]
     private static extern long tenspan_live_blocks();
 
@@ -33,6 +45,28 @@ public sealed class ReloadTests
 
     [DllImport("tenspan_c")]
     private static extern void tenspan_release(IntPtr tensor);
+}
+
+/// <summary>Leaves a task that computes until its domain ends.</summary>
+[Trait("Needs", "OwnProcess")]
+public sealed class BusyScripts
+{
+    [Fact]
+    public void LeaveWorkRunning()
+    {
+        NativeRuntime.ThreadCount = 4;
+        NativeTensor<float> matrices = new TensorRandom(1).Normal<float>([16, 100, 100]);
+        ManualResetEventSlim hasRun = new();
+        _ = Task.Run(() =>
+        {
+            while (true)
+            {
+                _ = LinearAlgebra.Svd(matrices);
+                hasRun.Set();
+            }
+        });
+        Assert.True(hasRun.Wait(TimeSpan.FromMinutes(1)));
+    }
 }
 
 /// <summary>What runs in each domain of <see cref="ReloadTests"/>. It disposes nothing.</summary>

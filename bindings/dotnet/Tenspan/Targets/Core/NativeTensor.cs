@@ -1,4 +1,3 @@
-using System.Numerics;
 using System.Numerics.Tensors;
 using Tenspan.Interop;
 using Tenspan.Memory;
@@ -19,17 +18,4 @@ public static partial class NativeTensor
         WrappedTensor<T> owner = new(tensor);
         return TensorMarshal.Wrap<T>(description, owner.Address, owner);
     }
-
-    /// <summary>
-    /// The numbers from <paramref name="start"/> by steps, up to and never at <paramref name="end"/>.
-    /// </summary>
-    public static NativeTensor<T> Range<T>(T start, T end, T step, TensorDevice device = default)
-        where T : unmanaged, INumber<T> =>
-        Stepped(start, end, step, device, static number =>
-            ElementTypes.Of<T>().IsExact() ? (AttributeValue)long.CreateChecked(number) : double.CreateChecked(number));
-
-    /// <summary>The same, by steps of 1.</summary>
-    public static NativeTensor<T> Range<T>(T start, T end, TensorDevice device = default)
-        where T : unmanaged, INumber<T> =>
-        Range(start, end, T.One, device);
 }

@@ -38,6 +38,7 @@ internal static unsafe class NativeLoader
     // back through the finalizers, which the domain runs after this and before its code goes.
     private static void Withdraw()
     {
+        NativeCall.Close();
         _ = tenspan_set_allocator(null);
         if (Native.tenspan_thread_count(out long count) == Status.Ok) EndThreads(count);
     }
