@@ -70,7 +70,7 @@ check_unity_package() {
   "$python" -m json.tool package/package.json | grep -q '"version": "[0-9.]*[1-9]' || fail "the Unity package has no version"
   while IFS= read -r path; do
     [[ -e ${path%.meta} && -e ${path%.meta}.meta ]] || fail "$path lacks its .meta file, or what that describes"
-  done < <(find package -mindepth 1 ! -name '*~' ! -path '*~/Agents')
+  done < <(find package -mindepth 1 ! -name '*~' ! -path '*~/Agents' ! -path '*/Documentation~/*')
   bash "$root/tests/manual/fill.sh" "$root/tests/manual/frames/unity/Walker.cs" >Walker.cs
   compile_for_mono package/Plugins package/Samples~/Agents/*.cs "$here"/UnityStandIn/*.cs Walker.cs
   LD_LIBRARY_PATH=$scratch/package/Plugins/linux-x64 expect 0 '^3 decisions, 11 actions, 0 blocks, 0 bytes of garbage' \
