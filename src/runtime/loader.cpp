@@ -22,10 +22,10 @@ TenspanFunction find_entry(const LibraryHandle& library, const std::string& path
 
 }  // namespace
 
-std::vector<std::string> load_library(Catalogue& catalogue, const std::filesystem::path& file) {
-  const auto library = std::make_shared<LoadedLibrary>(file);
-  const std::string path = path_text(file);
-  const ForeignFunction entry{library, find_entry(library, path), nullptr, "load_library: '" + path + "'"};
+std::vector<std::string> load_library(Catalogue& catalogue, const std::filesystem::path& path) {
+  const auto library = std::make_shared<LoadedLibrary>(path);
+  const std::string shown = path_text(path);
+  const ForeignFunction entry{library, find_entry(library, shown), nullptr, "load_library: '" + shown + "'"};
   const LibraryContents contents = ForeignCall(entry).load();
   std::vector<std::string> names;
   names.reserve(contents.operators.size());

@@ -308,7 +308,7 @@ TEST_F(Csv, ReadsBackEveryName) {
 
 TEST_F(Csv, ReadsBackNamesThatLookLikeQuotedCells) {
   for (const std::string inside : {"\t\"\"\t", ";\"\";\"\";", "|\"\"|\"\"|"}) {
-    const std::vector<std::string> names{"a\"" + inside + inside + "b", "c" + inside + "d"};
+    const std::vector<std::string> names{"a\"" + repeated(inside, 2) + "b", "c" + repeated(inside, 1) + "d"};
     save_csv(path, numbered({0, 2}), {.names = names});
     EXPECT_EQ(load_csv<double>(path).names, names) << saved_text();
   }
