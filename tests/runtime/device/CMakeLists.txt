@@ -17,5 +17,6 @@ add_test_program(tenspan_gpu_suite tenspan_gpu_runtime_tests gpu tenspan_gpu_sup
 if(TARGET tenspan_gpu_runtime_tests)
   add_dependencies(tenspan_gpu_runtime_tests tenspan_gpu_library_example)
   target_link_libraries(tenspan_gpu_runtime_tests PRIVATE tenspan_gpu_runtime)
-  target_compile_definitions(tenspan_gpu_runtime_tests PRIVATE "TENSPAN_TEST_LIBRARIES=\"${CMAKE_CURRENT_BINARY_DIR}\"")
+  target_compile_definitions(tenspan_gpu_runtime_tests PRIVATE "TENSPAN_TEST_LIBRARIES=\"${CMAKE_CURRENT_BINARY_DIR}\""
+    "TENSPAN_TEST_SUFFIX=\"${CMAKE_SHARED_MODULE_SUFFIX}\"")
 endif()
