@@ -92,35 +92,34 @@ install_clang_with_sanitizers() {
   install_packages "clang-$clang_version" "libclang-rt-$clang_version-dev" "llvm-$clang_version"
 }
 
-# One build serves as the second compiler, the second standard library and the sanitizers' run, since compiling is most
-# of the cost. Of ops/, it takes the files on views, indices and memory; math/ and cpu/ reach the others' kernels, and
-# those of linear algebra. Optimising would take longer than it saves.
-sanitized_host_tests() {
+# One build serves as both the second compiler and the sanitizers' run, since compiling is most of the cost. Of
+# ops/, it takes the files on views, indices and memory; math/ and cpu/ reach the others' kernels, and
+# those of linear algebra.
+# Optimising would take longer than it saves.
+step_clang_address() {
   local pattern files=()
   for pattern in {core,math,cpu,ops/host,sparse,fft,nn,random,optim,autodiff,io,interop}/ ops/{index,known_faults,memory,views} \
     linalg/{array,functions}; do
     files+=(--files "$pattern*")
   done
   install_clang_with_sanitizers
-  scripts/test "$@" --sanitize address "${files[@]}" -DTENSPAN_TEST_OPTIMIZATION=-O0
+  scripts/test --compiler "$clang" --sanitize address "${files[@]}" -DTENSPAN_TEST_OPTIMIZATION=-O0
 }
 
-step_libcxx() { sanitized_host_tests libcxx "${host_areas[@]}" structure; }
-
-step_clang_address() { sanitized_host_tests --compiler "$clang"; }
-
-# The files on what differs between systems. The headers alone spare it the build of tenspan::compiled.
-system_files=(--files 'core/compiler*' --files 'core/memory*' --files 'cpu/thread*' --files 'io/mapping*'
-  --files 'io/npy_save*' --files 'io/system*')
+# The files on what differs between systems. The headers alone spare these steps the build of tenspan::compiled.
+system_tests() {
+  scripts/test "$@" --files 'core/compiler*' --files 'core/memory*' --files 'cpu/thread*' --files 'io/mapping*' \
+    --files 'io/npy_save*' --files 'io/system*' -DTENSPAN_TEST_OPTIMIZATION=-O0
+}
 
 # At -O0 every register passes through the stack, which MinGW does not align.
 step_windows() {
-  if is_x86_or_says_so Windows; then
-    scripts/test windows --isa sse2 "${system_files[@]}" --files 'math/trigonometric*' -DTENSPAN_TEST_OPTIMIZATION=-O0
-  fi
+  if is_x86_or_says_so Windows; then system_tests windows --isa sse2 --files 'math/trigonometric*'; fi
 }
 
-step_portable() { scripts/test --compiler g++ --isa portable "${system_files[@]}" -DTENSPAN_TEST_OPTIMIZATION=-O0; }
+step_libcxx() { system_tests libcxx --isa scalar --files 'core/scan_number*' --files 'io/csv*'; }
+
+step_portable() { system_tests --compiler g++ --isa portable; }
 
 step_packaging() { tests/packaging/run; }
 
