@@ -9,10 +9,10 @@
 #include <atomic>
 #include <cstdlib>
 #include <functional>
-#include <latch>
 #include <thread>
 
 #include "core/checks.hpp"
+#include "cpu/latch.hpp"
 #include "tenspan/cpu/threads/parallel.hpp"
 #include "tenspan/ops/arithmetic.hpp"
 
@@ -26,7 +26,7 @@ bool doubles_correctly() {
 
 /// Returns only if two threads run at once.
 bool runs_two_threads() {
-  std::latch started(2);
+  Latch started(2);
   std::atomic<int> correct{0};
   ts::parallel_for(2, 1, [&](std::int64_t /*begin*/, std::int64_t /*end*/) {
     started.arrive_and_wait();
@@ -106,8 +106,8 @@ TEST_F(ThreadsAfterFork, AChildMayReplaceThePool) {
 }
 
 TEST_F(ThreadsAfterFork, AChildComputesThoughThePoolWasBusy) {
-  std::latch started(3);
-  std::latch forked(1);
+  Latch started(3);
+  Latch forked(1);
   const std::jthread other([&] {
     ts::parallel_for(2, 1, [&](std::int64_t /*begin*/, std::int64_t /*end*/) {
       started.count_down();

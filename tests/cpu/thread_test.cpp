@@ -1,10 +1,10 @@
 #include <atomic>
-#include <latch>
 #include <mutex>
 #include <set>
 #include <thread>
 
 #include "core/checks.hpp"
+#include "cpu/latch.hpp"
 #include "tenspan/cpu/threads/parallel.hpp"
 #include "tenspan/ops/arithmetic.hpp"
 #include "tenspan/ops/reduce.hpp"
@@ -26,7 +26,7 @@ Ranges ranges_for(std::int64_t count, std::int64_t grain) {
 
 /// Runs `body` on `count` threads at once, since no task can finish until all have begun.
 void on_every_thread(std::int64_t count, const std::function<void()>& body) {
-  std::latch started(count);
+  Latch started(count);
   ts::parallel_for(count, 1, [&](std::int64_t /*begin*/, std::int64_t /*end*/) {
     started.arrive_and_wait();
     body();
