@@ -65,9 +65,10 @@ play_mono() {
 
 # Unity ignores what has no .meta file, but for a folder whose name ends in a tilde.
 check_unity_package() {
-  local path
+  local manifest path
   tar --extract --file "$dist"/org.tenspan.tenspan-*.tgz
-  "$python" -m json.tool package/package.json | grep -q '"version": "[0-9.]*[1-9]' || fail "the Unity package has no version"
+  manifest=$("$python" -m json.tool package/package.json)
+  [[ $manifest =~ \"version\":\ \"[0-9.]*[1-9] ]] || fail "the Unity package has no version: $manifest"
   while IFS= read -r path; do
     [[ -e ${path%.meta} && -e ${path%.meta}.meta ]] || fail "$path lacks its .meta file, or what that describes"
   done < <(find package -mindepth 1 ! -name '*~' ! -path '*~/Agents' ! -path '*/Documentation~/*')
