@@ -11,20 +11,6 @@ tenspan_syntax_check_command(check)
 tenspan_warning_flags(warnings)
 set(with_kernels -DTENSPAN_CUDA_KERNELS=1 -DTENSPAN_NO_SIMD)
 
-set(precompiled "${CMAKE_CURRENT_BINARY_DIR}/xsimd_alone.hpp")
-configure_file(xsimd_alone.hpp "${precompiled}" COPYONLY)
-set(precompile ${check} ${warnings})
-list(REMOVE_ITEM precompile -fsyntax-only)
-add_test(NAME headers.precompile COMMAND ${precompile} -x c++-header "${precompiled}" -o "${precompiled}.gch")
-set_tests_properties(headers.precompile PROPERTIES LABELS headers FIXTURES_SETUP xsimd_alone)
-
-# The header is included twice, which also shows that it is guarded.
-function(add_header_test name header)
-  add_test(NAME headers.${name} COMMAND ${check} ${warnings} ${ARGN} -include tenspan/${header}
-    -include tenspan/${header} "${CMAKE_CURRENT_SOURCE_DIR}/empty.cpp")
-  set_tests_properties(headers.${name} PROPERTIES LABELS headers FIXTURES_REQUIRED xsimd_alone)
-endfunction()
-
 # Writes <name>.hpp, which includes the headers, and <name>.cpp, whose target only gives clang-tidy a command.
 function(add_includer name headers)
   list(TRANSFORM headers REPLACE "(.+)" "#include <tenspan/\\1>\n")
@@ -46,13 +32,7 @@ set(plain_headers ${every_header})
 list(FILTER kernel_headers INCLUDE REGEX "^cuda/(fft|kernels|linalg)/")
 list(FILTER plain_headers EXCLUDE REGEX "^cuda/(fft|kernels|linalg)/")
 
-foreach(header IN LISTS plain_headers)
-  add_header_test(${header} ${header} -include "${precompiled}")
-endforeach()
-foreach(header IN LISTS kernel_headers)
-  add_header_test(${header} ${header} ${with_kernels})
-endforeach()
-add_header_test(cuda.hpp.with_kernels cuda.hpp ${with_kernels})
+include(EachHeaderAlone.cmake)
 add_includer(plain_headers "${plain_headers}" ${instruction_set})
 add_includer(every_header "${every_header}" ${with_kernels})
 

@@ -6,6 +6,11 @@ set(TENSPAN_RUNTIME_TYPES bool CACHE STRING "")
 set(TENSPAN_RUNTIME_INSTRUCTION_SETS "" CACHE STRING "")
 find_package(tenspan 0.1 REQUIRED)
 
+# These sources are optimised in the suite `runtime`. Here that would only take time.
+foreach(target IN ITEMS tenspan_runtime tenspan_runtime_host)
+  target_compile_options(${target} PRIVATE -O0)
+endforeach()
+
 tenspan_add_operator_library(mine library.cpp)
 
 add_executable(consumer main.cpp)
