@@ -183,11 +183,18 @@ step_cuda_address() {
     --files 'cuda/simulated/cusparse*' cuda -DTENSPAN_TEST_OPTIMIZATION=-O0
 }
 
-step_nvcc() {
+nvcc_tests() {
   local nvcc
   nvcc=$(pinned_nvcc)
-  CUDACXX=$nvcc scripts/test --compiler g++ nvcc
+  CUDACXX=$nvcc scripts/test --compiler g++ nvcc "$@"
 }
+
+# The registry brings in the kernels of its operators, so this leaves out the tests that the GPU shares with the host.
+step_nvcc() {
+  nvcc_tests --files 'cuda/*_test.cpp' --files 'cuda/plain/*' --files 'runtime/*_test.cpp' --files 'runtime/device/*'
+}
+
+step_nvcc_whole() { nvcc_tests; }
 
 kernel_tests() { scripts/test --compiler g++ "$@" math cpu; }
 
