@@ -94,8 +94,7 @@ install_clang_with_sanitizers() {
 
 # One build serves as both the second compiler and the sanitizers' run, since compiling is most of the cost. Of
 # ops/, it takes the files on views, indices and memory; math/ and cpu/ reach the others' kernels, and
-# those of linear algebra.
-# Optimising would take longer than it saves.
+# those of linear algebra. Optimising would take longer than it saves.
 step_clang_address() {
   local pattern files=()
   for pattern in {core,math,cpu,ops/host,sparse,fft,nn,random,optim,autodiff,io,interop}/ ops/{index,known_faults,memory,views} \

@@ -1,7 +1,8 @@
 # The suite `headers`. Most of a header's time would go on what it includes, so a few widely included headers are
 # precompiled. A header starts from one only if it includes that one itself, so no missing include is hidden.
 
-# Sets the global property reached:<header> to the project's headers that it includes under any macros.
+# Sets the global property reached:<header> to the project's headers that it always includes, directly or not. What
+# follows a file's first #if is left out, since it may depend on the flags.
 function(find_reached header)
   get_property(is_known GLOBAL PROPERTY reached:${header} SET)
   if(is_known)
